@@ -1,0 +1,214 @@
+//! How surfaces scatter and emit light.
+
+use super::{Color, Rgb, Scalar, Texture};
+
+/// An index into the scene's materials.
+pub(crate) type MaterialId = usize;
+
+/// A surface's scattering, with what modifies it.
+///
+/// Where the surface is a [`Surface::Blend`] or [`Surface::Sides`], `sides` and `relief` come from
+/// the material that it leads to; the other fields always come from the outermost material.
+#[derive(Clone, Debug)]
+pub(crate) struct Material {
+    pub name: String,
+    pub surface: Surface,
+    pub sides: Sides,
+    pub relief: Option<Relief>,
+    pub opacity: Opacity,
+    /// Radiance leaving the front, and the back too if `emits_both_sides`.
+    pub emission: Color,
+    pub emits_both_sides: bool,
+    /// Absorption per unit length behind the front side.
+    pub absorption: Rgb,
+}
+
+impl Material {
+    /// An unnamed, opaque, two-sided material that does not emit.
+    pub fn new(surface: Surface) -> Self {
+        Self {
+            name: String::new(),
+            surface,
+            sides: Sides::Both,
+            relief: None,
+            opacity: Opacity::Opaque,
+            emission: Color::default(),
+            emits_both_sides: false,
+            absorption: Rgb::ZERO,
+        }
+    }
+
+    pub fn emits(&self) -> bool {
+        self.emission.factor.max_element() > 0.0
+    }
+}
+
+/// What the back of a surface does. Refracting surfaces always tell inside from outside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sides {
+    /// The back is black.
+    Front,
+    /// The back scatters like the front.
+    Both,
+    /// Camera rays pass through the back; for other rays it scatters like the front.
+    CullBack,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Opacity {
+    Opaque,
+    /// The share of rays that the surface stops.
+    Blend(Scalar),
+    /// Solid where the value reaches the cutoff, absent elsewhere.
+    Cutout(Scalar, f32),
+}
+
+/// Detail that tilts the shading normal.
+#[derive(Clone, Debug)]
+pub(crate) enum Relief {
+    /// A height field, in scene units.
+    Bump(Scalar),
+    /// A tangent-space normal map; `scale` multiplies its x and y.
+    Normal { texture: Texture, scale: f32 },
+}
+
+/// A scattering model. `eta` is the index of refraction behind the front side over that before it.
+#[derive(Clone, Debug)]
+pub(crate) enum Surface {
+    Diffuse {
+        reflectance: Color,
+    },
+    /// `eta` 0 with `k` 1 is a perfect mirror.
+    Conductor {
+        eta: Rgb,
+        k: Rgb,
+        tint: Color,
+        roughness: Option<Roughness>,
+    },
+    Dielectric {
+        eta: f32,
+        reflectance: Color,
+        transmittance: Color,
+        roughness: Option<Roughness>,
+    },
+    ThinDielectric {
+        eta: f32,
+        reflectance: Color,
+        transmittance: Color,
+    },
+    /// A diffuse base under a dielectric coat; `nonlinear` lets inner reflections deepen its colour.
+    Plastic {
+        eta: f32,
+        diffuse: Color,
+        specular: Color,
+        nonlinear: bool,
+        roughness: Option<Roughness>,
+    },
+    Pbr(Box<Pbr>),
+    Disney(Box<Disney>),
+    /// Shows its colour to the camera and in reflections, and is not sampled as a light.
+    Unlit {
+        color: Color,
+    },
+    /// The second material with probability `weight`, else the first. Both precede this one.
+    Blend {
+        weight: Scalar,
+        materials: [MaterialId; 2],
+    },
+    /// One material for the front and one for the back. Both precede this one.
+    Sides {
+        materials: [MaterialId; 2],
+    },
+    /// Diffuse; in a transparent picture the camera sees only the shadows on it, as alpha.
+    ShadowCatcher {
+        reflectance: Color,
+    },
+}
+
+/// A single-scattering microfacet distribution.
+#[derive(Clone, Debug)]
+pub(crate) struct Roughness {
+    pub distribution: Distribution,
+    /// Along the tangent and the bitangent.
+    pub alpha: [Scalar; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Distribution {
+    Ggx,
+    Beckmann,
+}
+
+/// glTF's metallic-roughness material with its extensions. Fields mean what they do there.
+#[derive(Clone, Debug)]
+pub(crate) struct Pbr {
+    pub base_color: Color,
+    pub metallic: Scalar,
+    pub roughness: Scalar,
+    pub ior: f32,
+    pub specular: Scalar,
+    pub specular_color: Color,
+    /// The specular-glossiness workflow: `specular_color` is the reflectance at normal incidence,
+    /// and `base_color` the diffuse colour.
+    pub specular_workflow: bool,
+    pub transmission: Scalar,
+    /// Whether the surface bounds a volume and refracts, or is a thin wall.
+    pub volume: bool,
+    pub clearcoat: Scalar,
+    pub clearcoat_roughness: Scalar,
+    pub clearcoat_normal: Option<(Texture, f32)>,
+    pub sheen_color: Color,
+    pub sheen_roughness: Scalar,
+    pub anisotropy: f32,
+    pub anisotropy_rotation: f32,
+    pub anisotropy_texture: Option<Texture>,
+    pub iridescence: Scalar,
+    pub iridescence_ior: f32,
+    /// In nanometres.
+    pub iridescence_thickness: Scalar,
+}
+
+impl Default for Pbr {
+    /// A white dielectric of medium roughness.
+    fn default() -> Self {
+        Self {
+            base_color: Rgb::ONE.into(),
+            metallic: 0.0.into(),
+            roughness: 0.5.into(),
+            ior: 1.5,
+            specular: 1.0.into(),
+            specular_color: Rgb::ONE.into(),
+            specular_workflow: false,
+            transmission: 0.0.into(),
+            volume: false,
+            clearcoat: 0.0.into(),
+            clearcoat_roughness: 0.0.into(),
+            clearcoat_normal: None,
+            sheen_color: Rgb::ZERO.into(),
+            sheen_roughness: 0.0.into(),
+            anisotropy: 0.0,
+            anisotropy_rotation: 0.0,
+            anisotropy_texture: None,
+            iridescence: 0.0.into(),
+            iridescence_ior: 1.3,
+            iridescence_thickness: 400.0.into(),
+        }
+    }
+}
+
+/// Burley's 2015 model, with the parameters of Mitsuba's `principled`.
+#[derive(Clone, Debug)]
+pub(crate) struct Disney {
+    pub base_color: Color,
+    pub roughness: Scalar,
+    pub anisotropic: Scalar,
+    pub metallic: Scalar,
+    pub spec_trans: Scalar,
+    pub eta: f32,
+    pub spec_tint: Scalar,
+    pub sheen: Scalar,
+    pub sheen_tint: Scalar,
+    pub flatness: Scalar,
+    pub clearcoat: Scalar,
+    pub clearcoat_gloss: Scalar,
+}

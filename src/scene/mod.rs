@@ -1,0 +1,94 @@
+//! The format-neutral scene. Space is right-handed with +Y up; colours are linear Rec. 709.
+
+mod camera;
+mod geometry;
+pub(crate) mod import;
+mod light;
+mod material;
+mod settings;
+mod texture;
+
+use std::path::PathBuf;
+
+pub use camera::Camera;
+pub(crate) use camera::{FitAxis, Projection};
+pub(crate) use geometry::{Bounds, Group, Instance, Mesh, Part, Shape};
+pub use import::LoadOptions;
+pub(crate) use light::{Environment, Light, RowPlacement, SpotFalloff};
+pub(crate) use material::*;
+pub use settings::{Crop, Denoiser, Limits, Look, PixelFilter, Settings, ViewTransform};
+pub(crate) use texture::*;
+
+use crate::error::{Place, Warning};
+
+/// Linear Rec. 709 colour.
+pub(crate) type Rgb = glam::Vec3;
+
+/// The brightness of a colour.
+pub(crate) fn luminance(color: Rgb) -> f32 {
+    color.dot(Rgb::new(0.212_671, 0.715_160, 0.072_169))
+}
+
+/// Shapes, materials, lights and cameras, with the settings that their file asks for.
+///
+/// Meshes and images are shared between clones, so cloning is cheap.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// The file's stem, which names outputs by default.
+    pub(crate) name: String,
+    pub(crate) groups: Vec<Group>,
+    pub(crate) instances: Vec<Instance>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) lights: Vec<Light>,
+    pub(crate) environment: Option<Environment>,
+    /// The camera that renders.
+    pub(crate) camera: Camera,
+    /// All the cameras of the file, to choose from by name.
+    pub(crate) cameras: Vec<Camera>,
+    pub(crate) settings: Settings,
+    pub(crate) look: Look,
+    pub(crate) warnings: Vec<Warning>,
+    /// Every file that was read.
+    pub(crate) sources: Vec<PathBuf>,
+}
+
+impl Scene {
+    /// The settings that the scene's file asks for, with defaults where it is silent.
+    pub fn settings(&self) -> Settings {
+        self.settings.clone()
+    }
+
+    /// The exposure, view transform and denoiser that the scene starts with.
+    pub fn look(&self) -> Look {
+        self.look.clone()
+    }
+
+    /// What was ignored or approximated while loading.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    pub(crate) fn warn(&mut self, place: impl Into<Place>, message: impl Into<String>) {
+        let warning = Warning { place: place.into(), message: message.into() };
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub(crate) fn add_material(&mut self, material: Material) -> MaterialId {
+        self.materials.push(material);
+        self.materials.len() - 1
+    }
+
+    /// Adds parts that appear once, where their own transforms put them.
+    pub(crate) fn add_object(&mut self, name: impl Into<String>, parts: Vec<Part>) {
+        self.instances.push(Instance::new(name, self.groups.len(), glam::DAffine3::IDENTITY));
+        self.groups.push(Group { parts });
+    }
+
+    /// A box around all shapes; loose around rotated instances.
+    pub(crate) fn bounds(&self) -> Bounds {
+        let groups: Vec<Bounds> = self.groups.iter().map(Group::bounds).collect();
+        self.instances.iter().map(|each| groups[each.group].transformed(&each.transform)).collect()
+    }
+}
