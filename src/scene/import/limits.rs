@@ -1,0 +1,34 @@
+//! The stated limits on what a scene may hold. They are checked before anything is allocated.
+
+/// An upper bound on how many there may be of something.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    pub most: u64,
+    unit: &'static str,
+}
+
+/// The longest side of a texture or environment map.
+pub(crate) const TEXTURE_SIDE: Limit = Limit { most: 32_768, unit: "texels a side" };
+/// The area of one texture or environment map.
+pub(crate) const TEXELS: Limit = Limit { most: 1 << 29, unit: "texels in an image" };
+/// Stored triangles, in one mesh and in all; an instanced mesh counts once.
+pub(crate) const TRIANGLES: Limit = Limit { most: 1 << 28, unit: "triangles" };
+/// The vertices of one mesh.
+pub(crate) const VERTICES: Limit = Limit { most: 3 << 28, unit: "vertices in a mesh" };
+/// Instances after expansion.
+pub(crate) const INSTANCES: Limit = Limit { most: 1 << 24, unit: "instances" };
+/// How deeply elements, nodes or references lie within each other.
+pub(crate) const NESTING: Limit = Limit { most: 256, unit: "levels of nesting" };
+/// How deeply files include each other.
+pub(crate) const INCLUDE_DEPTH: Limit = Limit { most: 15, unit: "levels of inclusion" };
+
+impl Limit {
+    /// The error is a message for [`crate::Error::invalid`].
+    pub fn check(self, count: impl TryInto<u64>) -> Result<(), String> {
+        let Self { most, unit } = self;
+        match count.try_into().unwrap_or(u64::MAX) {
+            count if count <= most => Ok(()),
+            count => Err(format!("{count} {unit} are past the limit of {most}")),
+        }
+    }
+}
