@@ -1,1 +1,47 @@
 //! The part of the OptiX 8.0 ABI that weft uses.
+//!
+//! OptiX ships inside the NVIDIA driver, so nothing is linked and no SDK is needed: [`Api::load`]
+//! opens the driver's library and asks it for a [`FunctionTable`].
+//!
+//! ```no_run
+//! use optix_sys::{Api, DeviceContext, DeviceContextOptions};
+//!
+//! let api = Api::load()?;
+//! let options = DeviceContextOptions::default();
+//! let mut context = DeviceContext::default();
+//! // SAFETY: a null CUDA context means the thread's current one, and both pointers are valid.
+//! api.check(unsafe { (api.device_context_create)(std::ptr::null_mut(), &options, &mut context) })?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The `Default` of every structure is all zeros, which OptiX reads as "not used".
+
+#![allow(unsafe_code)]
+
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("OptiX exists only on 64-bit platforms");
+
+/// Pins the size that the driver expects of each type.
+macro_rules! assert_sizes {
+    ($($type:ty = $bytes:expr),+ $(,)?) => {
+        $(const _: () = assert!(size_of::<$type>() == $bytes);)+
+    };
+}
+
+mod accel;
+mod api;
+mod context;
+mod denoiser;
+mod handles;
+mod pipeline;
+mod status;
+mod table;
+
+pub use accel::*;
+pub use api::*;
+pub use context::*;
+pub use denoiser::*;
+pub use handles::*;
+pub use pipeline::*;
+pub use status::*;
+pub use table::*;
