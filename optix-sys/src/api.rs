@@ -73,9 +73,10 @@ impl Api {
             query(ABI_VERSION, 0, ptr::null_mut(), ptr::null_mut(), table.as_mut_ptr(), size)
         };
         match status {
-            // SAFETY: on success the driver has filled in every entry.
             Status::SUCCESS => {
-                Ok(Self { table: unsafe { table.assume_init() }, _library: library })
+                // SAFETY: on success the driver has filled in every entry.
+                let table = unsafe { table.assume_init() };
+                Ok(Self { table, _library: library })
             }
             Status::UNSUPPORTED_ABI_VERSION => Err(LoadError::DriverTooOld),
             other => Err(LoadError::Refused(other)),
