@@ -5,5 +5,6 @@ mod scene;
 
 pub use error::{Error, Place, Result, Warning};
 pub use scene::{
-    Camera, Crop, Denoiser, Limits, LoadOptions, Look, PixelFilter, Scene, Settings, ViewTransform,
+    Camera, CameraOptions, Crop, Denoiser, Ground, Limits, LoadOptions, Look, PixelFilter,
+    ProjectionKind, Scene, Settings, Summary, UpAxis, ViewTransform,
 };

@@ -38,6 +38,12 @@ impl Material {
         }
     }
 
+    /// The absorption at which white light has this colour after this distance.
+    pub fn absorption(color: Rgb, distance: f32) -> Rgb {
+        (color.clamp(Rgb::splat(1e-12), Rgb::ONE).recip().map(f32::ln) / distance)
+            .min(Rgb::splat(1e20))
+    }
+
     pub fn emits(&self) -> bool {
         self.emission.factor.max_element() > 0.0
     }

@@ -1,12 +1,19 @@
 //! The format-neutral scene. Space is right-handed with +Y up; colours are linear Rec. 709.
 
+mod animation;
 mod camera;
 mod geometry;
 pub(crate) mod import;
 mod light;
 mod material;
+mod names;
+mod placement;
 mod settings;
+mod sky;
+mod staging;
+mod summary;
 mod texture;
+mod variants;
 
 use std::path::PathBuf;
 
@@ -17,6 +24,8 @@ pub use import::LoadOptions;
 pub(crate) use light::{Environment, Light, RowPlacement, SpotFalloff};
 pub(crate) use material::*;
 pub use settings::{Crop, Denoiser, Limits, Look, PixelFilter, Settings, ViewTransform};
+pub use staging::{CameraOptions, Ground, ProjectionKind, UpAxis};
+pub use summary::Summary;
 pub(crate) use texture::*;
 
 use crate::error::{Place, Warning};
@@ -50,6 +59,9 @@ pub struct Scene {
     pub(crate) warnings: Vec<Warning>,
     /// Every file that was read.
     pub(crate) sources: Vec<PathBuf>,
+    pub(crate) animation: animation::Animation,
+    pub(crate) variants: variants::Variants,
+    pub(crate) stage: staging::Stage,
 }
 
 impl Scene {

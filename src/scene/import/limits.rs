@@ -21,6 +21,8 @@ pub(crate) const INSTANCES: Limit = Limit { most: 1 << 24, unit: "instances" };
 pub(crate) const NESTING: Limit = Limit { most: 256, unit: "levels of nesting" };
 /// How deeply files include each other.
 pub(crate) const INCLUDE_DEPTH: Limit = Limit { most: 15, unit: "levels of inclusion" };
+/// How many files the TOML files of one scene name, in all.
+pub(crate) const INCLUDED_FILES: Limit = Limit { most: 10_000, unit: "included files" };
 
 impl Limit {
     /// The error is a message for [`crate::Error::invalid`].

@@ -3,11 +3,12 @@
 pub(crate) mod bitmap;
 pub(crate) mod files;
 pub(crate) mod limits;
+mod toml;
 
 use std::path::{Path, PathBuf};
 
 use self::files::Files;
-use super::{Environment, Part, Rgb, Scene};
+use super::{CameraOptions, Environment, Ground, Rgb, Scene, UpAxis};
 use crate::error::{Error, Result};
 
 /// Choices that are made while a scene is read.
@@ -18,12 +19,35 @@ pub struct LoadOptions {
     pub parameters: Vec<(String, String)>,
     /// An HDR or EXR environment map that replaces the scene's.
     pub environment: Option<PathBuf>,
+    /// The environment's turn about the vertical, in degrees.
+    pub environment_rotation: Option<f64>,
+    /// The frame's width and height, which automatic framing fits the shapes into.
+    pub size: Option<[u32; 2]>,
+    /// Which camera to use, and changes to it.
+    pub camera: CameraOptions,
+    /// Frames the shapes as if the file had no camera.
+    pub ignore_cameras: bool,
+    /// Puts the built-in studio, at a fixed exposure, in place of the file's lamps and environment.
+    pub ignore_lights: bool,
+    /// The axis that points up in the file; by default +Z for STL and +Y for the rest.
+    pub up: Option<UpAxis>,
+    /// A floor at the shapes' lowest point.
+    pub ground: Option<Ground>,
+    /// One of a glTF file's scenes, by name or by number from 0.
+    pub scene: Option<String>,
+    /// A material variant, by name or by number from 0.
+    pub variant: Option<String>,
+    /// An animation, by name or by number from 0.
+    pub animation: Option<String>,
+    /// The moment to pose, in seconds; without it or an animation, the rest pose.
+    pub time: Option<f64>,
+    pub(crate) ancestry: toml::Ancestry,
 }
 
 type Importer = fn(&Path, &LoadOptions) -> Result<Scene>;
 
 /// The importer for each extension.
-const IMPORTERS: &[(&str, Importer)] = &[];
+const IMPORTERS: &[(&str, Importer)] = &[("toml", toml::load)];
 
 impl Scene {
     /// Reads a scene or a model, with all that it refers to. The extension decides the format.
@@ -31,9 +55,46 @@ impl Scene {
         let path = path.as_ref();
         let mut scene = import(path, options)?;
         check_totals(&scene).map_err(|message| Error::invalid(path, message))?;
-        replace_environment(&mut scene, options)?;
-        Ok(scene)
+        if scene.instances.is_empty() {
+            if is_model(path) {
+                return Err(Error::invalid(path, "the model has no surfaces to render"));
+            }
+            scene.warn(path, "the scene has no shapes");
+        }
+        scene.stage.file = Some(path.into());
+        scene.staged(options)
     }
+
+    /// The scene that is embedded in the program: glass, metal and glaze in soft light.
+    pub fn builtin() -> Self {
+        Self::builtin_with(&LoadOptions::default()).expect("the built-in scene is valid")
+    }
+
+    /// The built-in scene, with options.
+    pub fn builtin_with(options: &LoadOptions) -> Result<Self> {
+        toml::builtin()?.staged(options)
+    }
+
+    /// Replaces the environment, and a sky's sun, with an HDR or EXR map.
+    pub fn load_environment(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let (path, files) = (path.as_ref(), Files::default());
+        self.put_environment(Environment::new(Rgb::ONE, Some(files.image(path)?)), None);
+        self.stage.lighting.replacement = Some(path.into());
+        files.record(self);
+        Ok(())
+    }
+
+    fn staged(mut self, options: &LoadOptions) -> Result<Self> {
+        self.arrange(options)?;
+        options.environment.iter().try_for_each(|path| self.load_environment(path))?;
+        self.finish_staging(options)?;
+        Ok(self)
+    }
+}
+
+/// Whether a file's format leaves it to the renderer how the contents are shown.
+fn is_model(path: &Path) -> bool {
+    !matches!(files::extension(path).as_str(), "toml" | "xml")
 }
 
 /// A file's contents as they stand, with nothing added.
@@ -47,20 +108,14 @@ fn import(path: &Path, options: &LoadOptions) -> Result<Scene> {
     };
     let mut scene = load(path, options)?;
     scene.name = files::stem(path);
+    scene.stage.usual_up = (extension == "stl").then_some(UpAxis::Z);
+    if is_model(path) {
+        scene.treat_as_model();
+    }
     Ok(scene)
 }
 
 fn check_totals(scene: &Scene) -> Result<(), String> {
-    let parts = scene.groups.iter().flat_map(|group| &group.parts);
-    limits::TRIANGLES.check(parts.map(Part::triangle_count).sum::<usize>())?;
+    limits::TRIANGLES.check(scene.stored_triangles())?;
     limits::INSTANCES.check(scene.instances.len())
-}
-
-fn replace_environment(scene: &mut Scene, options: &LoadOptions) -> Result<()> {
-    if let Some(path) = &options.environment {
-        let files = Files::default();
-        scene.environment = Some(Environment::new(Rgb::ONE, Some(files.image(path)?)));
-        files.record(scene);
-    }
-    Ok(())
 }

@@ -1,0 +1,130 @@
+//! Morph targets and linear blend skinning.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, Mat3, Mat4, Vec3};
+
+use super::Pose;
+use crate::scene::Mesh;
+
+/// A mesh at rest, with all that can bend it.
+#[derive(Debug, Default)]
+pub(crate) struct Deformable {
+    pub rest: Arc<Mesh>,
+    pub targets: Vec<MorphTarget>,
+    /// Each set gives every vertex four joints and their weights.
+    pub influences: Vec<Vec<[(u16, f32); 4]>>,
+}
+
+/// Displacements; each list is empty or has one entry a vertex.
+#[derive(Debug, Default)]
+pub(crate) struct MorphTarget {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec3>,
+}
+
+/// At least one joint: its node, and its inverse bind matrix.
+#[derive(Debug)]
+pub(crate) struct Skin {
+    pub joints: Vec<(usize, DAffine3)>,
+}
+
+/// All that a deformed mesh depends on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Deformation {
+    weights: Vec<f32>,
+    joints: Vec<Mat4>,
+}
+
+impl Skin {
+    /// The node whose position is the skinned mesh's origin, which keeps its coordinates small.
+    pub fn anchor(&self) -> usize {
+        self.joints[0].0
+    }
+}
+
+impl Deformation {
+    pub fn new(pose: &Pose, node: usize, skin: Option<&Skin>) -> Self {
+        let matrices = |skin: &Skin| {
+            let origin = DAffine3::from_translation(-pose.transforms[skin.anchor()].translation);
+            let matrix = |&(joint, unbind): &(usize, DAffine3)| {
+                glam::DMat4::from(origin * pose.transforms[joint] * unbind).as_mat4()
+            };
+            skin.joints.iter().map(matrix).collect()
+        };
+        Self {
+            weights: pose.nodes[node].weights.clone(),
+            joints: skin.map(matrices).unwrap_or_default(),
+        }
+    }
+}
+
+impl Deformable {
+    pub fn deformed(&self, deformation: &Deformation) -> Arc<Mesh> {
+        if deformation.joints.is_empty() && deformation.weights.iter().all(|&each| each == 0.0) {
+            return self.rest.clone();
+        }
+        let mut mesh = Mesh::clone(&self.rest);
+        for (target, &weight) in self.targets.iter().zip(&deformation.weights) {
+            if weight != 0.0 {
+                target.add_to(&mut mesh, weight);
+            }
+        }
+        if !deformation.joints.is_empty() {
+            self.skin(&mut mesh, &deformation.joints);
+        }
+        for position in mesh.positions.iter_mut().filter(|position| !position.is_finite()) {
+            *position = Vec3::ZERO;
+        }
+        for normal in &mut mesh.normals {
+            *normal = normal.normalize_or_zero();
+        }
+        for tangent in &mut mesh.tangents {
+            *tangent = tangent.truncate().normalize_or_zero().extend(tangent.w);
+        }
+        Arc::new(mesh)
+    }
+
+    fn skin(&self, mesh: &mut Mesh, joints: &[Mat4]) {
+        let mut mirrored = 0;
+        for (vertex, position) in mesh.positions.iter_mut().enumerate() {
+            let (mut sum, mut total) = (Mat4::ZERO, 0.0);
+            for &(joint, weight) in self.influences.iter().flat_map(|set| &set[vertex]) {
+                if weight > 0.0 {
+                    sum += joints[usize::from(joint)] * weight;
+                    total += weight;
+                }
+            }
+            let matrix = if total > 0.0 { sum / total } else { joints[0] };
+            let linear = Mat3::from_mat4(matrix);
+            let handedness = linear.determinant().signum();
+            mirrored += usize::from(handedness < 0.0);
+            *position = linear * *position + matrix.w_axis.truncate();
+            if let Some(normal) = mesh.normals.get_mut(vertex) {
+                let Mat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
+                let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+                *normal = cofactors * *normal * handedness;
+            }
+            if let Some(tangent) = mesh.tangents.get_mut(vertex) {
+                *tangent = (linear * tangent.truncate()).extend(tangent.w * handedness);
+            }
+        }
+        // A mirrored skeleton turns the triangles over.
+        if mirrored * 2 > mesh.positions.len() {
+            mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+    }
+}
+
+impl MorphTarget {
+    fn add_to(&self, mesh: &mut Mesh, weight: f32) {
+        let positions = mesh.positions.iter_mut().zip(&self.positions);
+        for (value, offset) in positions.chain(mesh.normals.iter_mut().zip(&self.normals)) {
+            *value += *offset * weight;
+        }
+        for (tangent, offset) in mesh.tangents.iter_mut().zip(&self.tangents) {
+            *tangent += offset.extend(0.0) * weight;
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Poses a scene at a moment of its animations.
+
+mod deform;
+mod rig;
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+use rayon::prelude::*;
+
+pub(crate) use self::deform::{Deformable, Deformation, MorphTarget, Skin};
+pub(crate) use self::rig::{
+    Clip, Interpolation, Node, Pose, Property, Rig, Track, unit_quaternion,
+};
+use super::placement::orthonormal;
+use super::{Scene, Shape, names};
+use crate::error::{Error, Result};
+
+/// All that moves in a scene.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Animation {
+    pub actors: Vec<Actor>,
+    /// `None` is the rest pose.
+    pub time: Option<f64>,
+    pub chosen: Option<String>,
+}
+
+/// One animated model, and the pieces of the scene that it drives.
+#[derive(Clone, Debug)]
+pub(crate) struct Actor {
+    pub rig: Arc<Rig>,
+    /// The clips that play unless the scene chooses one.
+    pub default_clips: Vec<usize>,
+    /// Seconds by which it is ahead of the scene.
+    pub lead: f64,
+    pub followers: Vec<Follower>,
+    pub deformers: Vec<Deformer>,
+}
+
+/// Something that is placed at `outer × the node's transform × inner`.
+#[derive(Clone, Debug)]
+pub(crate) struct Follower {
+    pub target: Target,
+    pub node: usize,
+    pub outer: DAffine3,
+    /// `None` follows only the node's position, as a skinned mesh follows its anchor.
+    pub inner: Option<DAffine3>,
+}
+
+/// An index into one of the scene's lists.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Target {
+    Instance(usize),
+    Light(usize),
+    Camera(usize),
+}
+
+/// A part whose mesh is morphed or skinned.
+#[derive(Clone, Debug)]
+pub(crate) struct Deformer {
+    pub group: usize,
+    pub part: usize,
+    pub node: usize,
+    pub skin: Option<Arc<Skin>>,
+    pub mesh: Arc<Deformable>,
+    /// What the part shows now.
+    pub shown: Deformation,
+}
+
+impl Follower {
+    pub fn transform(&self, pose: &Pose) -> DAffine3 {
+        let node = pose.transforms[self.node];
+        let position = DAffine3::from_translation(node.translation);
+        self.outer * self.inner.map_or(position, |inner| node * inner)
+    }
+}
+
+impl Actor {
+    pub fn playing(&self, chosen: Option<&str>) -> Vec<usize> {
+        let named = self.rig.clips.iter().position(|clip| Some(clip.name.as_str()) == chosen);
+        named.map_or_else(|| self.default_clips.clone(), |clip| vec![clip])
+    }
+}
+
+impl Scene {
+    /// The names of the animations.
+    pub fn animation_names(&self) -> Vec<&str> {
+        let clips = self.animation.actors.iter().flat_map(|actor| &actor.rig.clips);
+        names::distinct(clips.map(|clip| clip.name.as_str()))
+    }
+
+    /// The animation that was chosen. With none, the first plays, with all that do not conflict.
+    pub fn animation(&self) -> Option<&str> {
+        self.animation.chosen.as_deref()
+    }
+
+    /// Chooses an animation by name or by number from 0, or the default ones, and poses the scene.
+    pub fn select_animation(&mut self, name: Option<&str>) -> Result<()> {
+        let known = self.animation_names();
+        let index = name.map(|name| names::find_or_count("animation", name, &known));
+        self.animation.chosen =
+            index.transpose().map_err(Error::Setting)?.map(|at| known[at].to_owned());
+        self.pose(self.animation.time.unwrap_or(0.0));
+        Ok(())
+    }
+
+    /// The seconds until the animations that play have all ended; 0 for a still scene.
+    pub fn duration(&self) -> f64 {
+        let end = |actor: &Actor| {
+            let clips = actor.playing(self.animation());
+            let ends = clips.iter().map(|&clip| actor.rig.clips[clip].duration() - actor.lead);
+            ends.fold(0.0, f64::max)
+        };
+        self.animation.actors.iter().map(end).fold(0.0, f64::max)
+    }
+
+    /// The moment that the scene shows; `None` while it is in its rest pose.
+    pub fn time(&self) -> Option<f64> {
+        self.animation.time
+    }
+
+    /// Moves shapes, lights and the file's cameras to where they are at this time.
+    ///
+    /// No file is read, and meshes that keep their form stay shared with earlier clones.
+    pub fn pose(&mut self, seconds: f64) {
+        let mut animation = std::mem::take(&mut self.animation);
+        animation.time = Some(seconds);
+        for actor in &mut animation.actors {
+            let clips = actor.playing(animation.chosen.as_deref());
+            let pose = actor.rig.pose(&clips, seconds + actor.lead);
+            self.follow(&actor.followers, &pose);
+            self.deform(&mut actor.deformers, &pose);
+        }
+        self.animation = animation;
+    }
+
+    fn follow(&mut self, followers: &[Follower], pose: &Pose) {
+        for follower in followers {
+            let transform = follower.transform(pose);
+            match follower.target {
+                _ if !transform.is_finite() => {}
+                Target::Instance(index) => self.instances[index].transform = transform,
+                Target::Light(index) => self.lights[index].put_at(&transform),
+                Target::Camera(index) => {
+                    if let Some(transform) = orthonormal(&transform) {
+                        self.move_camera(index, transform);
+                    }
+                }
+            }
+        }
+    }
+
+    fn deform(&mut self, deformers: &mut [Deformer], pose: &Pose) {
+        let reshape = |deformer: &mut Deformer| {
+            let wanted = Deformation::new(pose, deformer.node, deformer.skin.as_deref());
+            (wanted != deformer.shown).then(|| {
+                deformer.shown = wanted;
+                (deformer.group, deformer.part, deformer.mesh.deformed(&deformer.shown))
+            })
+        };
+        let changed: Vec<_> = deformers.par_iter_mut().filter_map(reshape).collect();
+        for (group, part, mesh) in changed {
+            self.groups[group].parts[part].shape = Shape::Mesh(mesh);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! `[material.NAME]` and `[override.NAME]`.
+
+use super::colors::{Pictures, color_within};
+use super::table::{Range, Table, UNIT};
+use crate::error::Result;
+use crate::scene::{
+    Color, Distribution, Material, Opacity, Pbr, Relief, Rgb, Roughness, Scalar, Surface,
+};
+
+const INDEX_OF_REFRACTION: Range = Range::Between(1.0, 10.0);
+
+/// Each type of surface, as it is before any key changes it.
+const TYPES: [(&str, fn() -> Surface); 7] = [
+    ("pbr", || Surface::Pbr(Box::new(Pbr { base_color: grey(0.8), ..Pbr::default() }))),
+    ("diffuse", || Surface::Diffuse { reflectance: grey(0.8) }),
+    ("plastic", || Surface::Plastic {
+        eta: 1.5,
+        diffuse: grey(0.8),
+        specular: grey(1.0),
+        nonlinear: false,
+        roughness: None,
+    }),
+    ("metal", || Surface::Conductor {
+        eta: Rgb::ONE,
+        k: extinction(Rgb::splat(0.9)),
+        tint: grey(1.0),
+        roughness: None,
+    }),
+    ("glass", || Surface::Dielectric {
+        eta: 1.5,
+        reflectance: grey(1.0),
+        transmittance: grey(1.0),
+        roughness: None,
+    }),
+    ("thin-glass", || Surface::ThinDielectric {
+        eta: 1.5,
+        reflectance: grey(1.0),
+        transmittance: grey(1.0),
+    }),
+    ("unlit", || Surface::Unlit { color: grey(0.8) }),
+];
+
+fn grey(level: f32) -> Color {
+    Rgb::splat(level).into()
+}
+
+/// The extinction at which a conductor of index 1 reflects this colour head-on.
+fn extinction(color: Rgb) -> Rgb {
+    let color = color.clamp(Rgb::splat(1e-4), Rgb::splat(0.9999));
+    (4.0 * color / (1.0 - color)).map(f32::sqrt)
+}
+
+/// The material of a shape that names none, and the start of each definition.
+pub(super) fn plain(name: &str) -> Material {
+    Material { name: name.into(), ..Material::new(TYPES[0].1()) }
+}
+
+/// Applies a table's keys to a material. With a `type`, it starts afresh.
+pub(super) fn edit(material: &mut Material, table: &Table, pictures: &mut Pictures) -> Result<()> {
+    if let Some(kind) = table.value("type") {
+        *material = Material { surface: kind.choice(&TYPES)?(), ..plain(&material.name) };
+    }
+    let mut editor = Editor { table, pictures };
+    editor.surface(&mut material.surface)?;
+    editor.modifiers(material)
+}
+
+struct Editor<'a, 'b> {
+    table: &'a Table<'b>,
+    pictures: &'a mut Pictures,
+}
+
+impl Editor<'_, '_> {
+    fn color(&mut self, key: &'static str, slot: &mut Color) -> Result<()> {
+        if let Some(value) = self.table.value(key) {
+            *slot = self.pictures.color(value, UNIT)?;
+        }
+        Ok(())
+    }
+
+    fn share(&mut self, key: &'static str, slot: &mut Scalar) -> Result<()> {
+        if let Some(value) = self.table.value(key) {
+            *slot = self.pictures.share(value)?;
+        }
+        Ok(())
+    }
+
+    fn ior(&self, slot: &mut f32) -> Result<()> {
+        self.table.update_within("ior", INDEX_OF_REFRACTION, slot)
+    }
+
+    /// Roughness is perceptual, as in glTF: the microfacet width is its square.
+    fn microfacets(&self, slot: &mut Option<Roughness>) -> Result<()> {
+        if let Some(roughness) = self.table.number("roughness", UNIT)? {
+            let alpha = Scalar::from(roughness.powi(2) as f32);
+            let alpha = [alpha.clone(), alpha];
+            *slot =
+                (roughness > 0.0).then_some(Roughness { distribution: Distribution::Ggx, alpha });
+        }
+        Ok(())
+    }
+
+    fn surface(&mut self, surface: &mut Surface) -> Result<()> {
+        match surface {
+            Surface::Pbr(pbr) => self.pbr(pbr),
+            Surface::Diffuse { reflectance: color }
+            | Surface::ShadowCatcher { reflectance: color }
+            | Surface::Unlit { color } => self.color("color", color),
+            Surface::Conductor { eta, k, tint, roughness } => {
+                if self.table.value("color").is_some() {
+                    self.color("color", tint)?;
+                    (*eta, *k) = match tint.texture {
+                        Some(_) => (Rgb::ZERO, Rgb::ONE),
+                        None => (Rgb::ONE, extinction(std::mem::replace(tint, grey(1.0)).factor)),
+                    };
+                }
+                self.microfacets(roughness)
+            }
+            Surface::Dielectric { eta, transmittance: color, roughness, .. }
+            | Surface::Plastic { eta, diffuse: color, roughness, .. } => {
+                self.color("color", color)?;
+                self.microfacets(roughness)?;
+                self.ior(eta)
+            }
+            Surface::ThinDielectric { eta, transmittance, .. } => {
+                self.color("color", transmittance)?;
+                self.ior(eta)
+            }
+            Surface::Disney(disney) => {
+                self.color("color", &mut disney.base_color)?;
+                self.share("metallic", &mut disney.metallic)?;
+                self.share("roughness", &mut disney.roughness)?;
+                self.ior(&mut disney.eta)
+            }
+            Surface::Blend { .. } | Surface::Sides { .. } => Ok(()),
+        }
+    }
+
+    fn pbr(&mut self, pbr: &mut Pbr) -> Result<()> {
+        self.color("color", &mut pbr.base_color)?;
+        self.color("specular_color", &mut pbr.specular_color)?;
+        self.color("sheen", &mut pbr.sheen_color)?;
+        for (key, slot) in [
+            ("metallic", &mut pbr.metallic),
+            ("roughness", &mut pbr.roughness),
+            ("specular", &mut pbr.specular),
+            ("transmission", &mut pbr.transmission),
+            ("clearcoat", &mut pbr.clearcoat),
+            ("clearcoat_roughness", &mut pbr.clearcoat_roughness),
+            ("sheen_roughness", &mut pbr.sheen_roughness),
+            ("iridescence", &mut pbr.iridescence),
+        ] {
+            self.share(key, slot)?;
+        }
+        self.ior(&mut pbr.ior)?;
+        let table = self.table;
+        table.update("volume", &mut pbr.volume)?;
+        table.update_within("anisotropy", UNIT, &mut pbr.anisotropy)?;
+        table.update_within("iridescence_ior", INDEX_OF_REFRACTION, &mut pbr.iridescence_ior)?;
+        if let Some(degrees) = table.get::<f32>("anisotropy_rotation")? {
+            pbr.anisotropy_rotation = degrees.to_radians();
+        }
+        if let Some(nanometres) = table.number("iridescence_thickness", Range::NotNegative)? {
+            pbr.iridescence_thickness = (nanometres as f32).into();
+        }
+        Ok(())
+    }
+
+    /// The keys that every type has.
+    fn modifiers(&mut self, material: &mut Material) -> Result<()> {
+        let table = self.table;
+        if let Some(emission) = table.value("emission") {
+            material.emission = self.pictures.color(emission, Range::NotNegative)?;
+        }
+        if let Some(strength) = table.number("emission_strength", Range::NotNegative)? {
+            material.emission.factor *= strength as f32;
+        }
+        table.update("emit_both_sides", &mut material.emits_both_sides)?;
+        if let Some(opacity) = table.value("opacity") {
+            material.opacity = match self.pictures.share(opacity)? {
+                Scalar { factor: 1.0, texture: None, .. } => Opacity::Opaque,
+                share => Opacity::Blend(share),
+            };
+        }
+        table.section("normal_map", |map| {
+            let scale = map.get("strength")?.unwrap_or(1.0);
+            let texture = self.pictures.texture(map, false)?;
+            material.relief = texture.map(|texture| Relief::Normal { texture, scale });
+            Ok(())
+        })?;
+        let distance = table.number("attenuation_distance", Range::Positive)?.unwrap_or(1.0);
+        if let Some(color) = table.value("attenuation_color") {
+            material.absorption = Material::absorption(color_within(color, UNIT)?, distance as f32);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,195 @@
+//! Writes a view of a scene as a scene file of its own.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::VERSION;
+use super::table::spelling;
+use super::view::FIT_AXES;
+use crate::error::{Error, Result};
+use crate::scene::{Camera, Look, PixelFilter, Projection, Scene, Settings};
+
+impl Scene {
+    /// The text of a TOML scene that shows this scene as it is now, through this camera.
+    ///
+    /// It refers to the file that the scene was loaded from, and holds the load options, the
+    /// environment and its rotation, the variant, the animation and the time. Paths are relative
+    /// to `destination`, the file that the text is meant for; without one they are absolute.
+    pub fn view_to_toml(
+        &self,
+        camera: &Camera,
+        settings: &Settings,
+        look: &Look,
+        destination: Option<&Path>,
+    ) -> Result<String> {
+        let destination = destination.map(locate).transpose()?;
+        if let Some(path) = &destination
+            && self.sources.iter().any(|source| locate(source).is_ok_and(|source| source == *path))
+        {
+            let name = path.display();
+            return Err(Error::Setting(format!(
+                "the view is built on {name}; choose another name"
+            )));
+        }
+        let mut writer = Writer { text: String::new(), destination };
+        writer.number("version", VERSION);
+        writer.moment(self);
+        writer.base(self)?;
+        writer.surroundings(self)?;
+        writer.camera(camera);
+        writer.settings(settings);
+        writer.look(look);
+        Ok(writer.text)
+    }
+}
+
+/// A file's absolute path, with the links in its folder's path followed.
+fn locate(path: &Path) -> Result<PathBuf> {
+    let absolute = std::path::absolute(path).map_err(|error| Error::read(path, error))?;
+    let folder = absolute.parent().and_then(|folder| folder.canonicalize().ok());
+    Ok(folder
+        .zip(absolute.file_name())
+        .map_or(absolute.clone(), |(folder, name)| folder.join(name)))
+}
+
+/// `path` as seen from `folder`, if they have more than the root in common.
+fn relative(path: &Path, folder: &Path) -> Option<PathBuf> {
+    let mut ancestors = folder.ancestors().enumerate().filter(|(_, each)| each.parent().is_some());
+    ancestors.find_map(|(levels, ancestor)| {
+        let up = std::iter::repeat_n(Component::ParentDir, levels);
+        Some(up.chain(path.strip_prefix(ancestor).ok()?.components()).collect())
+    })
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+struct Writer {
+    text: String,
+    destination: Option<PathBuf>,
+}
+
+impl Writer {
+    fn section(&mut self, name: &str) {
+        self.text += &format!("\n[{name}]\n");
+    }
+
+    /// Rust prints numbers, booleans and arrays of them as TOML does, and with every digit.
+    fn number(&mut self, key: &str, value: impl std::fmt::Debug) {
+        self.text += &format!("{key} = {value:?}\n");
+    }
+
+    fn optional(&mut self, key: &str, value: Option<impl std::fmt::Debug>) {
+        value.into_iter().for_each(|value| self.number(key, value));
+    }
+
+    fn word(&mut self, key: &str, value: &str) {
+        self.text += &format!("{key} = {}\n", quoted(value));
+    }
+
+    fn file(&mut self, path: &Path) -> Result<()> {
+        let path = locate(path)?;
+        let folder = self.destination.as_deref().and_then(Path::parent);
+        let path = folder.and_then(|folder| relative(&path, folder)).unwrap_or(path);
+        let not_text = || Error::invalid(&*path, "TOML cannot hold a name that is not Unicode");
+        self.word("file", path.to_str().ok_or_else(not_text)?);
+        Ok(())
+    }
+
+    fn moment(&mut self, scene: &Scene) {
+        self.optional("time", scene.time());
+        if scene.time().is_some() && !scene.animation_names().is_empty() {
+            self.word("animation", scene.animation().unwrap_or_default());
+        }
+        if !scene.variant_names().is_empty() {
+            self.word("variant", scene.variant().unwrap_or_default());
+        }
+    }
+
+    fn base(&mut self, scene: &Scene) -> Result<()> {
+        let options = &scene.stage.options;
+        self.section("base");
+        match &scene.stage.file {
+            Some(path) => self.file(path)?,
+            None => self.number("builtin", true),
+        }
+        options.scene.iter().for_each(|name| self.word("scene", name));
+        options.up.iter().for_each(|up| self.word("up", &spelling(up)));
+        self.optional("ignore_lights", options.ignore_lights.then_some(true));
+        self.optional("ignore_cameras", options.ignore_cameras.then_some(true));
+        let parameters: std::collections::BTreeMap<_, _> =
+            options.parameters.iter().cloned().collect();
+        for (name, value) in parameters {
+            self.word(&format!("parameters.{}", quoted(&name)), &value);
+        }
+        Ok(())
+    }
+
+    fn surroundings(&mut self, scene: &Scene) -> Result<()> {
+        self.section("environment");
+        scene.stage.lighting.replacement.iter().try_for_each(|path| self.file(path))?;
+        self.number("rotation", scene.environment_rotation());
+        if let Some(ground) = &scene.stage.ground {
+            self.section("ground");
+            self.word("type", &spelling(&ground.kind));
+            self.optional("height", ground.height);
+            self.optional("center", ground.center.map(|center| center.to_array()));
+            self.optional("size", ground.size);
+        }
+        Ok(())
+    }
+
+    fn camera(&mut self, camera: &Camera) {
+        self.section("camera");
+        self.number("position", camera.transform.translation.to_array());
+        self.number("axes", camera.transform.matrix3.to_cols_array_2d());
+        match camera.projection {
+            Projection::Perspective { fov } => {
+                self.word("projection", "perspective");
+                self.number("fov", fov.to_degrees());
+            }
+            Projection::Orthographic { size } => {
+                self.word("projection", "orthographic");
+                self.number("size", size);
+            }
+            Projection::Equirectangular => self.word("projection", "equirectangular"),
+        }
+        let fit = FIT_AXES.iter().filter(|(_, axis)| *axis == camera.fit);
+        fit.for_each(|(name, _)| self.word("fit", name));
+        self.number("aperture", camera.aperture);
+        self.optional("focus_distance", Some(camera.focus_distance).filter(|&depth| depth > 0.0));
+        self.number("shift", camera.shift.to_array());
+        self.number("near", camera.near);
+        self.number("far", if camera.far < 1e15 { camera.far } else { f64::INFINITY });
+    }
+
+    fn settings(&mut self, settings: &Settings) {
+        self.section("render");
+        self.number("size", [settings.width, settings.height]);
+        self.optional("crop", settings.crop.map(|crop| [crop.x, crop.y, crop.width, crop.height]));
+        self.number("seed", settings.seed);
+        self.number("max_depth", settings.max_depth);
+        let (filter, size) = match settings.filter {
+            PixelFilter::Box => ("box", None),
+            PixelFilter::Tent { radius } => ("tent", Some(radius)),
+            PixelFilter::Gaussian { deviation } => ("gaussian", Some(deviation)),
+        };
+        self.word("filter", filter);
+        self.optional("filter_size", size);
+        self.number("clamp", settings.clamp.unwrap_or(0.0));
+        self.number("transparent", settings.transparent);
+        self.number("hide_emitters", settings.hide_emitters);
+        self.optional("samples", settings.limits.samples);
+        self.optional("noise", settings.limits.noise);
+        self.optional("seconds", settings.limits.seconds);
+    }
+
+    fn look(&mut self, look: &Look) {
+        self.section("look");
+        self.number("exposure", look.exposure);
+        self.number("auto_exposure", look.auto_exposure);
+        self.word("transform", &spelling(&look.transform));
+        self.number("dither", look.dither);
+        self.word("denoiser", &spelling(&look.denoiser));
+    }
+}

@@ -1,0 +1,113 @@
+//! The geometry of a `[[shape]]`.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DVec3, Vec2};
+
+use super::meshes;
+use super::table::{PerAxis, Range, Table};
+use crate::error::Result;
+use crate::scene::{Mesh, Part, Shape};
+
+/// The most triangles in a turned shape.
+const MOST_TRIANGLES: usize = 1 << 22;
+/// Takes +Z, which the exact shapes are built around, to +Y.
+const UPRIGHT: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
+
+type Builder = fn(&Table) -> Result<Vec<Part>>;
+
+const TYPES: [(&str, Builder); 8] = [
+    ("sphere", |table| Ok(vec![exact(Shape::Sphere, DVec3::splat(radius(table)?), 0.0)])),
+    ("box", cuboid),
+    ("rectangle", |table| Ok(single(meshes::rectangle(size(table)?.into())))),
+    ("disk", |table| Ok(vec![exact(Shape::Disk, DVec3::splat(radius(table)?), 0.0)])),
+    ("cylinder", cylinder),
+    ("cone", cone),
+    ("torus", torus),
+    ("lathe", lathe),
+];
+
+/// The shape's parts, all with material 0.
+pub(super) fn parts(table: &Table) -> Result<Vec<Part>> {
+    let mut parts = table.require("type")?.choice(&TYPES)?(table)?;
+    if table.get("flip")? == Some(true) {
+        parts.iter_mut().for_each(|part| part.flipped ^= true);
+    }
+    Ok(parts)
+}
+
+fn radius(table: &Table) -> Result<f64> {
+    Ok(table.number("radius", Range::Positive)?.unwrap_or(1.0))
+}
+
+fn height(table: &Table) -> Result<f64> {
+    Ok(table.number("height", Range::Positive)?.unwrap_or(1.0))
+}
+
+fn size<const N: usize>(table: &Table) -> Result<[f32; N]> {
+    let Some(value) = table.value("size") else { return Ok([1.0; N]) };
+    let size = value.parse::<PerAxis<N>>()?.0.map(|side| side as f32);
+    size.iter().all(|&side| side > 0.0).then_some(size).ok_or_else(|| value.expected("positive"))
+}
+
+fn exact(shape: Shape, scale: DVec3, lift: f64) -> Part {
+    let axes = UPRIGHT * DMat3::from_diagonal(scale);
+    Part::new(shape, 0, DAffine3::from_mat3_translation(axes, DVec3::Y * lift))
+}
+
+fn single(mesh: Mesh) -> Vec<Part> {
+    vec![Part::new(Shape::Mesh(Arc::new(mesh)), 0, DAffine3::IDENTITY)]
+}
+
+fn cuboid(table: &Table) -> Result<Vec<Part>> {
+    let rounding = table.number("rounding", Range::NotNegative)?.unwrap_or(0.0);
+    Ok(single(meshes::cuboid(size(table)?.into(), rounding as f32)))
+}
+
+fn cylinder(table: &Table) -> Result<Vec<Part>> {
+    let (radius, height) = (radius(table)?, height(table)?);
+    let cap = |lift: f64| exact(Shape::Disk, DVec3::splat(radius), lift);
+    let wall = exact(Shape::Cylinder, DVec3::new(radius, radius, height), -height / 2.0);
+    Ok(vec![wall, cap(height / 2.0), Part { flipped: true, ..cap(-height / 2.0) }])
+}
+
+fn cone(table: &Table) -> Result<Vec<Part>> {
+    let (radius, top) = (radius(table)? as f32, height(table)? as f32 / 2.0);
+    turned(table, |_| vec![Vec2::new(0.0, -top), Vec2::new(radius, -top), Vec2::new(0.0, top)])
+}
+
+fn torus(table: &Table) -> Result<Vec<Part>> {
+    let radius = radius(table)?;
+    let tube = table.number("tube_radius", Range::Positive)?.unwrap_or(radius / 4.0);
+    turned(table, |segments| {
+        meshes::circle(Vec2::X * radius as f32, tube as f32, (segments / 2).clamp(12, 256))
+    })
+}
+
+fn lathe(table: &Table) -> Result<Vec<Part>> {
+    let value = table.require("profile")?;
+    let mut profile: Vec<Vec2> =
+        value.parse::<Vec<[f32; 2]>>()?.into_iter().map(Vec2::from).collect();
+    if profile.windows(2).all(|ends| ends[0] == ends[1]) || profile.iter().any(|at| at.x < 0.0) {
+        return Err(value.expected("two or more different [radius, height], no radius negative"));
+    }
+    for _ in 0..table.number("smooth", Range::Between(0.0, 5.0))?.unwrap_or(0.0) as u32 {
+        profile = meshes::cut_corners(&profile);
+    }
+    profile.dedup();
+    turned(table, |_| profile)
+}
+
+fn turned(table: &Table, profile: impl FnOnce(u32) -> Vec<Vec2>) -> Result<Vec<Part>> {
+    let segments = table.number("segments", Range::Between(3.0, 4096.0))?.unwrap_or(96.0) as u32;
+    let profile = profile(segments);
+    if 2 * profile.len() * segments as usize > MOST_TRIANGLES {
+        let limit = format!("the shape is past the limit of {MOST_TRIANGLES} triangles");
+        return Err(table.fault(format!("{limit}; lower `segments` or `smooth`")));
+    }
+    let mut mesh = meshes::lathe(&profile, segments);
+    if table.get("faceted")? == Some(true) {
+        mesh.normals.clear();
+    }
+    Ok(single(mesh))
+}

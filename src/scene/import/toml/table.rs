@@ -1,0 +1,339 @@
+//! Reads TOML tables key by key, so that every fault has a line and every stray key is caught.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use glam::{DVec2, DVec3};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::{Error, Place, Result};
+use crate::scene::import::files;
+use crate::scene::names;
+
+/// The text of a file.
+pub(super) struct Source<'a> {
+    pub path: &'a Path,
+    pub text: &'a str,
+}
+
+impl Source<'_> {
+    pub fn fault(&self, offset: usize, message: impl Display) -> Error {
+        let breaks = self.text.bytes().take(offset).filter(|&byte| byte == b'\n');
+        Error::invalid(Place::at(self.path, breaks.count() + 1), message)
+    }
+}
+
+/// A value, and the key that it stands under.
+#[derive(Clone, Copy)]
+pub(super) struct Value<'a> {
+    source: &'a Source<'a>,
+    key: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+/// A table that remembers which keys were asked for: those are the valid ones.
+pub(super) struct Table<'a> {
+    source: &'a Source<'a>,
+    offset: usize,
+    entries: &'a DeTable<'a>,
+    asked: RefCell<Vec<&'static str>>,
+}
+
+/// The values that a number may take.
+#[derive(Clone, Copy)]
+pub(super) enum Range {
+    Positive,
+    NotNegative,
+    Between(f64, f64),
+}
+
+pub(super) const UNIT: Range = Range::Between(0.0, 1.0);
+
+/// Numbers above this would overflow single precision once they are squared.
+const LARGEST: f64 = 1e15;
+
+impl<'a> Value<'a> {
+    pub fn fault(&self, message: impl Display) -> Error {
+        self.source.fault(self.value.span().start, message)
+    }
+
+    pub fn expected(&self, what: impl Display) -> Error {
+        self.fault(format!("`{}` must be {what}", self.key))
+    }
+
+    pub fn key(&self) -> &'a str {
+        self.key
+    }
+
+    pub fn raw(&self) -> &'a DeValue<'a> {
+        self.value.get_ref()
+    }
+
+    pub fn parse<T: Parse<'a>>(self) -> Result<T> {
+        T::parse(self)
+    }
+
+    pub fn within(self, range: Range) -> Result<f64> {
+        let number: f64 = self.parse()?;
+        match range {
+            Range::Positive if number <= 0.0 => Err(self.expected("greater than 0")),
+            Range::NotNegative if number < 0.0 => Err(self.expected("0 or more")),
+            Range::Between(low, high) if !(low..=high).contains(&number) => {
+                Err(self.expected(format!("from {low} to {high}")))
+            }
+            _ => Ok(number),
+        }
+    }
+
+    /// The items of a list, or the value itself if it is not one.
+    pub fn items(self) -> Vec<Self> {
+        match self.raw() {
+            DeValue::Array(items) => items.iter().map(|value| Self { value, ..self }).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// The entries of a table whose keys are the user's own names.
+    pub fn entries(self) -> Result<Vec<Self>> {
+        let entries = self.raw().as_table().ok_or_else(|| self.expected("a table"))?;
+        Ok(entries.iter().map(|(key, value)| Self { key: key.get_ref(), value, ..self }).collect())
+    }
+
+    /// Reads a table, and refuses keys that `read` did not ask for.
+    pub fn table<T>(self, read: impl FnOnce(&Table<'a>) -> Result<T>) -> Result<T> {
+        let entries = self.raw().as_table().ok_or_else(|| self.expected("a table"))?;
+        Table::read(self.source, self.value.span().start, entries, read)
+    }
+
+    pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {
+        let known: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+        let index = names::find(self.key, self.parse()?, &known);
+        index.map(|index| choices[index].1).map_err(|message| self.fault(message))
+    }
+
+    /// The text of a string, or a number or boolean as it is written.
+    pub fn word(self) -> Result<String> {
+        match self.raw() {
+            DeValue::String(text) => Ok(text.to_string()),
+            DeValue::Array(_) | DeValue::Table(_) => Err(self.expected("a name or a number")),
+            _ => Ok(self.source.text[self.value.span()].into()),
+        }
+    }
+
+    /// Gives this value's place to an error that has none, or that only names a file it refers to.
+    pub fn locate(&self, error: Error) -> Error {
+        if matches!(error, Error::Invalid { .. }) { error } else { self.fault(error) }
+    }
+}
+
+impl<'a> Table<'a> {
+    pub fn read<T>(
+        source: &'a Source<'a>,
+        offset: usize,
+        entries: &'a DeTable<'a>,
+        read: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<T> {
+        let table = Self { source, offset, entries, asked: RefCell::default() };
+        let result = read(&table)?;
+        let known = table.asked.borrow();
+        table.stray_keys().first().map_or(Ok(result), |key| Err(table.unknown(key, &known)))
+    }
+
+    fn stray_keys(&self) -> Vec<Spanned<&'a str>> {
+        let keys = self.entries.keys().map(|key| Spanned::new(key.span(), key.get_ref().as_ref()));
+        let mut stray: Vec<_> =
+            keys.filter(|key| !self.asked.borrow().contains(key.get_ref())).collect();
+        stray.sort_by_key(|key| key.span().start);
+        stray
+    }
+
+    fn unknown(&self, key: &Spanned<&str>, known: &[&str]) -> Error {
+        let nearest = names::nearest(key.get_ref(), known).unwrap_or_default();
+        let message = format!("unknown key `{key}`; the nearest valid key here is `{nearest}`");
+        self.source.fault(key.span().start, message)
+    }
+
+    /// Refuses other keys at once, where a misspelling would otherwise surface as another fault.
+    pub fn allow(&self, keys: &[&'static str]) -> Result<()> {
+        self.asked.borrow_mut().extend(keys);
+        self.stray_keys().first().map_or(Ok(()), |key| Err(self.unknown(key, keys)))
+    }
+
+    pub fn fault(&self, message: impl Display) -> Error {
+        self.source.fault(self.offset, message)
+    }
+
+    pub fn value(&self, key: &'static str) -> Option<Value<'a>> {
+        self.asked.borrow_mut().push(key);
+        self.entries.get(key).map(|value| Value { source: self.source, key, value })
+    }
+
+    pub fn require(&self, key: &'static str) -> Result<Value<'a>> {
+        self.value(key).ok_or_else(|| {
+            let resembles = |stray: &Spanned<&str>| {
+                strsim::osa_distance(&stray.get_ref().to_lowercase(), key) < 3
+            };
+            match self.stray_keys().into_iter().find(resembles) {
+                Some(stray) => self.unknown(&stray, &[key]),
+                None => self.fault(format!("the key `{key}` is missing")),
+            }
+        })
+    }
+
+    pub fn get<T: Parse<'a>>(&self, key: &'static str) -> Result<Option<T>> {
+        self.value(key).map(T::parse).transpose()
+    }
+
+    pub fn number(&self, key: &'static str, range: Range) -> Result<Option<f64>> {
+        self.value(key).map(|value| value.within(range)).transpose()
+    }
+
+    /// Changes `slot` if the key is there.
+    pub fn update<T: Parse<'a>>(&self, key: &'static str, slot: &mut T) -> Result<()> {
+        self.get(key).map(|value| value.into_iter().for_each(|value| *slot = value))
+    }
+
+    pub fn update_within(&self, key: &'static str, range: Range, slot: &mut f32) -> Result<()> {
+        *slot = self.number(key, range)?.map_or(*slot, |number| number as f32);
+        Ok(())
+    }
+
+    /// One of an enum's values, spelled as on the command line.
+    pub fn variant<T: ValueEnum + Copy>(&self, key: &'static str) -> Result<Option<T>> {
+        let names: Vec<String> = T::value_variants().iter().map(spelling).collect();
+        let choices: Vec<(&str, T)> =
+            names.iter().map(String::as_str).zip(T::value_variants().iter().copied()).collect();
+        self.value(key).map(|value| value.choice(&choices)).transpose()
+    }
+
+    pub fn section<T>(
+        &self,
+        key: &'static str,
+        read: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.value(key).map(|value| value.table(read)).transpose()
+    }
+
+    /// Reads each `[[key]]`; a lone `[key]` counts as one.
+    pub fn each(&self, key: &'static str, mut read: impl FnMut(&Self) -> Result<()>) -> Result<()> {
+        let mut items = self.value(key).into_iter().flat_map(Value::items);
+        items.try_for_each(|item| item.table(&mut read))
+    }
+}
+
+/// An enum's value as the command line and scene files spell it.
+pub(super) fn spelling(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
+/// A type that a value can be read as.
+pub(super) trait Parse<'a>: Sized {
+    fn parse(value: Value<'a>) -> Result<Self>;
+}
+
+impl<'a> Parse<'a> for Value<'a> {
+    fn parse(value: Value<'a>) -> Result<Self> {
+        Ok(value)
+    }
+}
+
+impl Parse<'_> for f64 {
+    fn parse(value: Value) -> Result<Self> {
+        let number = match value.raw() {
+            DeValue::Float(float) => float.as_str().parse().ok(),
+            DeValue::Integer(integer) => {
+                i128::from_str_radix(integer.as_str(), integer.radix()).ok().map(|x| x as f64)
+            }
+            _ => return Err(value.expected("a number")),
+        };
+        let finite = number.filter(|number| number.abs() <= LARGEST);
+        finite
+            .ok_or_else(|| value.expected(format!("a finite number, at most {LARGEST:e} in size")))
+    }
+}
+
+impl Parse<'_> for f32 {
+    fn parse(value: Value) -> Result<Self> {
+        value.parse().map(|number: f64| number as f32)
+    }
+}
+
+impl Parse<'_> for u64 {
+    fn parse(value: Value) -> Result<Self> {
+        let whole = match value.raw() {
+            DeValue::Integer(digits) => u64::from_str_radix(digits.as_str(), digits.radix()).ok(),
+            _ => {
+                value.parse().ok().filter(|x: &f64| *x >= 0.0 && x.fract() == 0.0).map(|x| x as u64)
+            }
+        };
+        whole.ok_or_else(|| value.expected("a whole number, 0 or more"))
+    }
+}
+
+impl Parse<'_> for u32 {
+    fn parse(value: Value) -> Result<Self> {
+        let whole: u64 = value.parse()?;
+        whole.try_into().map_err(|_| value.expected(format!("at most {}", u32::MAX)))
+    }
+}
+
+impl Parse<'_> for bool {
+    fn parse(value: Value) -> Result<Self> {
+        value.raw().as_bool().ok_or_else(|| value.expected("true or false"))
+    }
+}
+
+impl<'a> Parse<'a> for &'a str {
+    fn parse(value: Value<'a>) -> Result<Self> {
+        value.raw().as_str().ok_or_else(|| value.expected("text in quotes"))
+    }
+}
+
+impl Parse<'_> for PathBuf {
+    fn parse(value: Value) -> Result<Self> {
+        Ok(files::resolve(value.source.path, value.parse()?))
+    }
+}
+
+impl<'a, T: Parse<'a>> Parse<'a> for Vec<T> {
+    fn parse(value: Value<'a>) -> Result<Self> {
+        if !value.raw().is_array() {
+            return Err(value.expected("a list in square brackets"));
+        }
+        value.items().into_iter().map(T::parse).collect()
+    }
+}
+
+impl<'a, T: Parse<'a>, const N: usize> Parse<'a> for [T; N] {
+    fn parse(value: Value<'a>) -> Result<Self> {
+        let wrong = || value.expected(format!("a list of {N} values in square brackets"));
+        if !value.raw().is_array() {
+            return Err(wrong());
+        }
+        value.parse::<Vec<T>>()?.try_into().map_err(|_| wrong())
+    }
+}
+
+impl Parse<'_> for DVec2 {
+    fn parse(value: Value) -> Result<Self> {
+        value.parse().map(Self::from_array)
+    }
+}
+
+impl Parse<'_> for DVec3 {
+    fn parse(value: Value) -> Result<Self> {
+        value.parse().map(Self::from_array)
+    }
+}
+
+/// A number for each axis, or one for all.
+pub(super) struct PerAxis<const N: usize>(pub [f64; N]);
+
+impl<const N: usize> Parse<'_> for PerAxis<N> {
+    fn parse(value: Value) -> Result<Self> {
+        Ok(Self(if value.raw().is_array() { value.parse()? } else { [value.parse()?; N] }))
+    }
+}

@@ -1,0 +1,234 @@
+use std::path::PathBuf;
+
+use glam::{DVec3, Vec3};
+use tempfile::TempDir;
+
+use crate::error::{Error, Result};
+use crate::scene::*;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn write(&self, name: &str, body: &str) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::write(&path, format!("version = 1\n{body}")).unwrap();
+        path
+    }
+
+    fn load(&self, body: &str) -> Result<Scene> {
+        Scene::load(self.write("scene.toml", body), &LoadOptions::default())
+    }
+}
+
+fn load(body: &str) -> Scene {
+    Folder::new().load(body).unwrap()
+}
+
+const BALL: &str = "[[shape]]\ntype = 'sphere'\n";
+
+#[test]
+fn the_built_in_scene_loads_without_warnings() {
+    let scene = Scene::builtin();
+    assert_eq!(scene.warnings(), []);
+    assert!(scene.instances.len() > 5 && scene.environment.is_some());
+}
+
+#[test]
+fn faults_name_their_line_and_cause() {
+    let cases = [
+        ("[[shape]]\ntype = 'sphere'\nradus = 2", 4, "nearest valid key here is `radius`"),
+        ("[[shape]]\ntpye = 'sphere'", 3, "nearest valid key here is `type`"),
+        ("[[shape]]\ntype = 'spere'", 3, "nearest is `sphere`"),
+        ("[camra]\nfov = 3", 2, "`camera`"),
+        ("[material.a]\ncolour = 1", 3, "`color`"),
+        ("[material.a]\ntype = 'diffuse'\nmetallic = 1", 4, "unknown key `metallic`"),
+        ("[material.a]\ncolor = [255, 0, 0]", 3, "from 0 to 1"),
+        ("[material.gold]\n[[shape]]\ntype = 'box'\nmaterial = 'glod'", 5, "nearest is `gold`"),
+        ("[override.paint]\ncolor = 1", 2, "no material is called `paint`"),
+        ("[[shape]]\ntype = 'box'\nposition = [1, nan, 0]", 4, "finite"),
+        ("[[shape]]\ntype = 'box'\nposition = [1, 0]", 4, "a list of 3"),
+        ("[[shape]]\ntype = 'box'\nscale = [1, 0, 1]", 4, "singular"),
+        ("[[shape]]\ntype = 'box'\ngrid = { count = [9999, 9999, 9999], spacing = 1 }", 4, "limit"),
+        ("[camera]\nposition = [0, 1, 0]\ntarget = [0, 0, 0]", 2, "along its up vector"),
+        ("[render]\nsize = [0, 4]", 2, "at least 1x1"),
+        ("[[model]]\nfile = 'absent.toml'", 3, "absent.toml"),
+        ("[[model]]\nfile = 'scene.toml'", 3, "includes itself"),
+        ("[base]\nfile = './scene.toml'", 3, "includes itself"),
+        ("\n[camera\n", 3, "`]`"),
+    ];
+    for (body, line, cause) in cases {
+        let Err(Error::Invalid { place, message }) = Folder::new().load(body) else {
+            panic!("accepted: {body}")
+        };
+        assert!(place.line == Some(line) && message.contains(cause), "{body}\n{place}: {message}");
+    }
+}
+
+#[test]
+fn another_version_is_refused_before_its_keys_are() {
+    let folder = Folder::new();
+    let path = folder.0.path().join("later.toml");
+    std::fs::write(&path, "version = 2\nnovelty = 1").unwrap();
+    let error = Scene::load(&path, &LoadOptions::default()).unwrap_err().to_string();
+    assert!(error.contains("newer weft"), "{error}");
+}
+
+#[test]
+fn a_file_from_windows_reads_like_a_clean_one() {
+    let folder = Folder::new();
+    folder.write("bäll.toml", BALL);
+    let path = folder.0.path().join("SCENE.TOML");
+    let text = "\u{feff}version = 1.0\r\n[[model]]\r\nfile = '.\\Bäll.toml'\r\nscale = 2\r\n";
+    std::fs::write(&path, text).unwrap();
+    assert_eq!(
+        Scene::load(path, &LoadOptions::default()).unwrap().subject().max,
+        DVec3::splat(2.0)
+    );
+}
+
+#[test]
+fn includes_that_multiply_are_stopped() {
+    let folder = Folder::new();
+    for level in 0..14 {
+        let next = |side| format!("[[model]]\nfile = '{side}{}.toml'\n", level + 1);
+        let body = if level < 13 { next('a') + &next('b') + &next('c') } else { String::new() };
+        for side in ['a', 'b', 'c'] {
+            folder.write(&format!("{side}{level}.toml"), &body);
+        }
+    }
+    let error = folder.load("[base]\nfile = 'a0.toml'").unwrap_err().to_string();
+    assert!(error.contains("included files"), "{error}");
+}
+
+/// By the divergence theorem, which gives a negative volume to a mesh that is inside out.
+fn volume(mesh: &Mesh) -> f32 {
+    let corners = mesh.triangles.iter().map(|corners| corners.map(|i| mesh.positions[i as usize]));
+    corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+#[test]
+fn meshed_shapes_enclose_their_volume_and_face_outward() {
+    use std::f32::consts::PI;
+    let cases = [
+        ("type = 'box'\nsize = [1, 2, 3]", 6.0),
+        ("type = 'box'\nsize = 2\nrounding = 0.25", 3.375 + 3.375 + PI * 0.28125 + PI / 48.0),
+        ("type = 'cone'\nradius = 2\nheight = 3", 4.0 * PI),
+        ("type = 'torus'\nradius = 2\ntube_radius = 0.5", PI * PI),
+        ("type = 'lathe'\nprofile = [[0, 0], [1, 0], [1, 2], [0, 2]]", 2.0 * PI),
+    ];
+    for (shape, expected) in cases {
+        let scene = load(&format!("[[shape]]\n{shape}"));
+        let Shape::Mesh(mesh) = &scene.groups[0].parts[0].shape else { panic!("{shape}") };
+        assert!((volume(mesh) / expected - 1.0).abs() < 0.005, "{shape}: {}", volume(mesh));
+        for corners in &mesh.triangles {
+            let [a, b, c] = corners.map(|index| mesh.positions[index as usize]);
+            let face = (b - a).cross(c - a).normalize();
+            assert!(corners.iter().all(|&i| mesh.normals[i as usize].dot(face) > 0.9), "{shape}");
+        }
+    }
+}
+
+#[test]
+fn patterns_put_copies_where_they_say() {
+    let places = |pattern: &str| -> Vec<DVec3> {
+        let scene = load(&format!("{BALL}position = [0, 5, 0]\n{pattern}"));
+        assert_eq!(scene.groups.len(), 1);
+        scene.instances.iter().map(|each| each.transform.translation - 5.0 * DVec3::Y).collect()
+    };
+    assert_eq!(
+        places("grid = { count = [3, 1, 1], spacing = 2 }"),
+        [-2.0, 0.0, 2.0].map(|x| x * DVec3::X)
+    );
+    assert!(places("ring = { count = 4, radius = 2 }")[1].abs_diff_eq(2.0 * DVec3::X, 1e-12));
+    let scatter = "scatter = { count = 500, radius = 3, inner_radius = 2 }";
+    assert!(places(scatter).iter().all(|at| (2.0..=3.0).contains(&at.length())));
+    assert_eq!(places(scatter), places(scatter));
+    assert_ne!(places(scatter), places(&format!("seed = 1\n{scatter}")));
+}
+
+#[test]
+fn an_override_edits_a_models_material_and_keeps_the_rest() {
+    let folder = Folder::new();
+    folder.write(
+        "ball.toml",
+        &format!("material.paint = {{ metallic = 1 }}\n{BALL}material = 'paint'"),
+    );
+    let scene = "material.other = {}\noverride.paint.color = '#ff8000'\nmodel.file = 'ball.toml'";
+    let scene = folder.load(scene).unwrap();
+    let Surface::Pbr(paint) = &scene.materials[scene.groups[0].parts[0].material].surface else {
+        panic!("the type changed")
+    };
+    assert!(paint.base_color.factor.abs_diff_eq(Vec3::new(1.0, 0.2159, 0.0), 1e-3));
+    assert_eq!(paint.metallic.factor, 1.0);
+    assert_eq!(scene.sources.len(), 2);
+}
+
+#[test]
+fn the_studio_comes_on_only_when_nothing_else_gives_light() {
+    assert!(load(BALL).environment.is_some());
+    assert!(load(&format!("{BALL}material = {{ emission = 5 }}")).environment.is_none());
+    let lamp = load(&format!("{BALL}[[light]]\ntype = 'point'\nposition = [0, 3, 0]"));
+    assert!(lamp.environment.is_none() && lamp.look.auto_exposure);
+}
+
+#[test]
+fn a_missing_texture_is_a_warning_that_names_it() {
+    let scene = load(&format!("{BALL}material.color.file = 'wood.png'"));
+    assert!(scene.warnings[0].message.contains("wood.png"));
+}
+
+#[test]
+fn the_sun_of_a_sky_turns_with_it() {
+    let mut scene =
+        load(&format!("{BALL}[environment]\ntype = 'sky'\nsun_elevation = 30\nsun_azimuth = 60"));
+    scene.set_environment_rotation(30.0).unwrap();
+    let [Light::Sun { direction, .. }] = scene.lights[..] else { panic!("no sun") };
+    assert!(direction.abs_diff_eq(-DVec3::new(0.75_f64.sqrt(), 0.5, 0.0), 1e-6), "{direction}");
+}
+
+#[test]
+fn a_saved_view_restores_everything() {
+    let folder = Folder::new();
+    let source = folder.write("a \"quoted\" näme.toml", BALL);
+    let options = LoadOptions {
+        up: Some(UpAxis::Z),
+        ground: Some(Ground::ShadowCatcher),
+        ..Default::default()
+    };
+    let mut scene = Scene::load(&source, &options).unwrap();
+    scene.set_environment_rotation(12.3).unwrap();
+    let mut camera =
+        Camera::look_at([1.1, 2.2, 3.3], [0.1, 0.0, 0.0], [0.1, 1.0, 0.0], 45.0).unwrap();
+    (camera.aperture, camera.near, camera.fit) = (1e-7, 0.25, FitAxis::Diagonal);
+    let settings = Settings {
+        crop: Some(Crop::new(1, 2, 3, 4)),
+        seed: u64::MAX,
+        filter: PixelFilter::Tent { radius: 1.3 },
+        clamp: Some(0.1),
+        limits: Limits::uniform(7),
+        ..Settings::default()
+    };
+    let look = Look {
+        exposure: -0.7,
+        auto_exposure: true,
+        transform: ViewTransform::Agx,
+        ..Look::default()
+    };
+
+    std::fs::create_dir(folder.0.path().join("views")).unwrap();
+    let path = folder.0.path().join("views/view.toml");
+    let text = scene.view_to_toml(&camera, &settings, &look, Some(&path)).unwrap();
+    assert!(text.contains("../a "), "{text}");
+    std::fs::write(&path, text).unwrap();
+    let restored = Scene::load(&path, &LoadOptions::default()).unwrap();
+    assert_eq!((&restored.camera, &restored.settings, &restored.look), (&camera, &settings, &look));
+    let contents = |scene: &Scene| {
+        format!("{:?}", (&scene.groups, &scene.instances, &scene.materials, &scene.environment))
+    };
+    assert_eq!(contents(&restored), contents(&scene));
+    assert!(scene.view_to_toml(&camera, &settings, &look, Some(&source)).is_err());
+}

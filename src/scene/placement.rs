@@ -1,0 +1,177 @@
+//! Moves whole scenes, and puts one into another.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::animation::{Actor, Follower, Target};
+use super::{Camera, Instance, Light, Scene, Surface};
+
+/// The transform without its scale and shear; `None` if it is singular.
+pub(crate) fn orthonormal(transform: &DAffine3) -> Option<DAffine3> {
+    let DMat3 { x_axis, y_axis, z_axis } = transform.matrix3;
+    let back = z_axis.try_normalize()?;
+    let right = y_axis.cross(back).try_normalize()?;
+    let axes = DMat3::from_cols(right * right.dot(x_axis).signum(), back.cross(right), back);
+    Some(DAffine3::from_mat3_translation(axes, transform.translation))
+}
+
+impl Light {
+    /// The light moved along with a model. Its strength and range stay as they are.
+    pub fn transformed(&self, transform: &DAffine3) -> Self {
+        let mut light = self.clone();
+        if let Self::Point { position, .. } | Self::Spot { position, .. } = &mut light {
+            *position = transform.transform_point3(*position);
+        }
+        if let Self::Spot { direction, .. } | Self::Sun { direction, .. } = &mut light {
+            *direction = transform.transform_vector3(*direction).normalize_or(*direction);
+        }
+        light
+    }
+
+    /// Moves the light to a node's origin, shining down its −Z.
+    pub fn put_at(&mut self, node: &DAffine3) {
+        if let Self::Point { position, .. } | Self::Spot { position, .. } = self {
+            *position = node.translation;
+        }
+        if let Self::Spot { direction, .. } | Self::Sun { direction, .. } = self {
+            *direction = (-node.matrix3.z_axis).normalize_or(DVec3::NEG_Z);
+        }
+    }
+}
+
+impl Camera {
+    fn transformed(&self, transform: &DAffine3) -> Self {
+        let transform = orthonormal(&(*transform * self.transform)).unwrap_or(self.transform);
+        Self { transform, ..self.clone() }
+    }
+}
+
+impl Scene {
+    /// Turns shapes, lamps and cameras about the origin.
+    pub(crate) fn rotate(&mut self, rotation: DMat3) {
+        let transform = DAffine3::from_mat3(rotation);
+        for instance in &mut self.instances {
+            instance.transform = transform * instance.transform;
+        }
+        for light in &mut self.lights {
+            *light = light.transformed(&transform);
+        }
+        for camera in self.cameras.iter_mut().chain([&mut self.camera]) {
+            *camera = camera.transformed(&transform);
+        }
+        for follower in self.animation.actors.iter_mut().flat_map(|actor| &mut actor.followers) {
+            follower.outer = transform * follower.outer;
+        }
+    }
+
+    /// Adds a model once for each placement. The copies share its groups and materials.
+    ///
+    /// Its environment, ground and settings are left out, and its cameras come only once.
+    pub(crate) fn insert(&mut self, mut model: Scene, placements: &[DAffine3]) {
+        model.remove_environment();
+        model.renumber(self.groups.len(), self.materials.len());
+        let chosen = model.animation.chosen.as_deref();
+        let adopt = |actor: &Actor| Actor {
+            default_clips: actor.playing(chosen),
+            followers: self.copy_followers(&model, actor, placements),
+            ..actor.clone()
+        };
+        let actors: Vec<Actor> = model.animation.actors.iter().map(adopt).collect();
+        self.animation.actors.extend(actors);
+
+        for placement in placements {
+            self.instances.extend(model.instances.iter().map(|instance| Instance {
+                transform: *placement * instance.transform,
+                ..instance.clone()
+            }));
+            self.lights.extend(model.lights.iter().map(|light| light.transformed(placement)));
+        }
+        if let Some(first) = placements.first() {
+            self.cameras.extend(model.cameras.iter().map(|camera| camera.transformed(first)));
+        }
+        self.groups.append(&mut model.groups);
+        self.materials.append(&mut model.materials);
+        self.variants.names.append(&mut model.variants.names);
+        self.variants.parts.append(&mut model.variants.parts);
+        for warning in model.warnings {
+            self.warn(warning.place, warning.message);
+        }
+        model.sources.retain(|source| !self.sources.contains(source));
+        self.sources.append(&mut model.sources);
+    }
+
+    /// An actor's followers for all copies, numbered as they will be once those are inserted.
+    fn copy_followers(&self, model: &Scene, actor: &Actor, copies: &[DAffine3]) -> Vec<Follower> {
+        let copy = |number: usize, follower: &Follower| {
+            let target = match follower.target {
+                Target::Instance(index) => {
+                    Target::Instance(self.instances.len() + number * model.instances.len() + index)
+                }
+                Target::Light(index) => {
+                    Target::Light(self.lights.len() + number * model.lights.len() + index)
+                }
+                Target::Camera(index) if number == 0 => Target::Camera(self.cameras.len() + index),
+                Target::Camera(_) => return None,
+            };
+            Some(Follower { target, outer: copies[number] * follower.outer, ..*follower })
+        };
+        (0..copies.len())
+            .flat_map(|number| actor.followers.iter().filter_map(move |each| copy(number, each)))
+            .collect()
+    }
+
+    /// Shifts every reference to a group or a material.
+    fn renumber(&mut self, groups: usize, materials: usize) {
+        for part in self.groups.iter_mut().flat_map(|group| &mut group.parts) {
+            part.material += materials;
+        }
+        for material in &mut self.materials {
+            if let Surface::Blend { materials: pair, .. } | Surface::Sides { materials: pair } =
+                &mut material.surface
+            {
+                *pair = pair.map(|id| id + materials);
+            }
+        }
+        for instance in &mut self.instances {
+            instance.group += groups;
+        }
+        for deformer in self.animation.actors.iter_mut().flat_map(|actor| &mut actor.deformers) {
+            deformer.group += groups;
+        }
+        for varied in &mut self.variants.parts {
+            varied.group += groups;
+            varied.default += materials;
+            varied.choices.iter_mut().for_each(|(_, material)| *material += materials);
+        }
+    }
+
+    /// Removes the lamps and the environment; glowing materials stay.
+    pub(crate) fn remove_lights(&mut self) {
+        self.remove_environment();
+        self.lights.clear();
+        self.keep_followers(|target| !matches!(target, Target::Light(_)));
+    }
+
+    /// Removes one lamp.
+    pub(crate) fn remove_light(&mut self, removed: usize) {
+        self.lights.remove(removed);
+        self.keep_followers(|target| !matches!(target, Target::Light(index) if index == removed));
+        for follower in self.animation.actors.iter_mut().flat_map(|actor| &mut actor.followers) {
+            if let Target::Light(index) = &mut follower.target {
+                *index -= usize::from(*index > removed);
+            }
+        }
+    }
+
+    pub(crate) fn remove_cameras(&mut self) {
+        self.cameras.clear();
+        self.camera = Camera::default();
+        self.stage.shot = Default::default();
+        self.keep_followers(|target| !matches!(target, Target::Camera(_)));
+    }
+
+    fn keep_followers(&mut self, keep: impl Fn(Target) -> bool) {
+        for actor in &mut self.animation.actors {
+            actor.followers.retain(|follower| keep(follower.target));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Measures how far a scene's shapes reach, exactly, where boxes would be loose.
+
+use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
+
+use crate::scene::{Bounds, Group, Instance, Part, Scene, Shape};
+
+/// With more vertices than this after instancing, repeated groups are measured by their boxes.
+const MOST_VERTICES: usize = 8_000_000;
+
+impl Scene {
+    /// For each direction, its largest dot product with a point of a shape, the ground aside.
+    pub(super) fn reach(&self, directions: &[DVec3]) -> Vec<f64> {
+        let ground = self.stage.ground.as_ref().and_then(|ground| ground.instance);
+        let boxes = self.stand_in_boxes();
+        let measure = |instance: &Instance, direction: DVec3| {
+            reach_through(&instance.transform, direction, |local| match boxes[instance.group] {
+                Some(Bounds { min, max }) => (min * local).max(max * local).element_sum(),
+                None => group_reach(&self.groups[instance.group], local),
+            })
+        };
+        let farthest = |&direction: &DVec3| {
+            let shown = self.instances.iter().enumerate().filter(|(index, instance)| {
+                Some(*index) != ground && instance.transform.matrix3.determinant() != 0.0
+            });
+            shown.map(|(_, each)| measure(each, direction)).fold(f64::NEG_INFINITY, f64::max)
+        };
+        directions.par_iter().map(farthest).collect()
+    }
+
+    /// The tight box around all shapes but the ground; a unit box if there are none.
+    pub(crate) fn subject(&self) -> Bounds {
+        let reach = self.reach(&[DVec3::AXES, DVec3::AXES.map(|axis| -axis)].concat());
+        let (min, max) = (-DVec3::from_slice(&reach[3..]), DVec3::from_slice(&reach));
+        match min.distance(max) {
+            0.0 => Bounds { min: min - 0.5, max: max + 0.5 },
+            size if size.is_finite() => Bounds { min, max },
+            _ => Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) },
+        }
+    }
+
+    fn stand_in_boxes(&self) -> Vec<Option<Bounds>> {
+        let mut uses = vec![0_usize; self.groups.len()];
+        self.instances.iter().for_each(|instance| uses[instance.group] += 1);
+        let vertices = |group: &Group| -> usize {
+            let count = |part: &Part| match &part.shape {
+                Shape::Mesh(mesh) => mesh.positions.len(),
+                _ => 1,
+            };
+            group.parts.iter().map(count).sum()
+        };
+        let groups = || self.groups.iter().zip(&uses);
+        let total: usize = groups().map(|(group, uses)| vertices(group) * uses).sum();
+        let stand_in = |(group, &uses): (&Group, &usize)| {
+            (total > MOST_VERTICES && uses > 1).then(|| group.bounds())
+        };
+        groups().map(|each| stand_in(each).filter(|bounds| !bounds.is_empty())).collect()
+    }
+}
+
+fn reach_through(transform: &DAffine3, direction: DVec3, inner: impl Fn(DVec3) -> f64) -> f64 {
+    transform.translation.dot(direction) + inner(transform.matrix3.transpose() * direction)
+}
+
+fn group_reach(group: &Group, direction: DVec3) -> f64 {
+    let part_reach = |part: &Part| {
+        reach_through(&part.transform, direction, |local| match &part.shape {
+            Shape::Mesh(mesh) => {
+                let reaches = mesh.positions.iter().map(|position| position.as_dvec3().dot(local));
+                reaches.fold(f64::NEG_INFINITY, f64::max)
+            }
+            Shape::Sphere => local.length(),
+            Shape::Disk => local.truncate().length(),
+            Shape::Cylinder => local.truncate().length() + local.z.max(0.0),
+        })
+    };
+    group.parts.iter().map(part_reach).fold(f64::NEG_INFINITY, f64::max)
+}

@@ -1,0 +1,93 @@
+//! Places a camera so that the shapes just fill its picture.
+
+use std::f64::consts::TAU;
+
+use glam::{DAffine3, DMat3, DVec2, DVec3};
+
+use crate::scene::{Camera, FitAxis, Projection, Scene};
+
+/// The share of the picture's width or height that the shapes take.
+const FILL: f64 = 0.9;
+/// How many angles of a turntable, and how many moments of an animation, are measured.
+const STEPS: usize = 24;
+
+/// The motion during which the shapes must stay in the picture.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Motion {
+    pub turntable: bool,
+    pub animation: bool,
+}
+
+impl Scene {
+    /// The camera, facing as it does, moved until all shapes fill a picture of this size.
+    pub fn framed(&self, camera: &Camera, width: u32, height: u32) -> Camera {
+        self.framed_during(Motion::default(), camera, [width.max(1), height.max(1)])
+    }
+
+    pub(super) fn framed_during(&self, motion: Motion, camera: &Camera, size: [u32; 2]) -> Camera {
+        let mut camera =
+            Camera { shift: DVec2::ZERO, near: 0.0, far: f64::INFINITY, ..camera.clone() };
+        let subject = self.subject();
+        let (center, diameter) = (subject.center(), subject.min.distance(subject.max));
+        let slope = match camera.projection {
+            Projection::Perspective { .. } => camera.half_extent(size[0], size[1]) * FILL,
+            Projection::Orthographic { .. } => DVec2::ZERO,
+            Projection::Equirectangular => DVec2::ONE,
+        };
+        // The outward normals of the view's four sides, and the direction to the camera.
+        let axes = camera.transform.matrix3;
+        let planes = [
+            DVec3::new(1.0, 0.0, slope.x),
+            DVec3::new(0.0, 1.0, slope.y),
+            DVec3::new(-1.0, 0.0, slope.x),
+            DVec3::new(0.0, -1.0, slope.y),
+            DVec3::Z,
+        ];
+        let reach = self.reach_during(motion, &planes.map(|normal| axes * normal), center);
+        let reach = if reach[0] + reach[2] + reach[1] + reach[3] > 0.0 { reach } else { [0.5; 5] };
+        let (high, low) = (DVec2::new(reach[0], reach[1]), DVec2::new(reach[2], reach[3]));
+        let (middle, half) = ((high - low) / 2.0, (high + low) / 2.0);
+
+        let distance = if let Projection::Orthographic { size: extent } = &mut camera.projection {
+            let aspect = f64::from(size[0]) / f64::from(size[1]);
+            *extent = 2.0 * half.y.max(half.x / aspect) / FILL;
+            camera.fit = FitAxis::Height;
+            reach[4] + 2.0 * diameter
+        } else {
+            (half / slope).max_element().max(reach[4] + 0.05 * diameter)
+        };
+        camera.transform.translation = center + axes * middle.extend(distance);
+        camera.focus_distance = distance;
+        camera
+    }
+
+    /// How far the shapes reach from `center`, at the most, over the whole motion.
+    fn reach_during(&self, motion: Motion, directions: &[DVec3; 5], center: DVec3) -> [f64; 5] {
+        let turns = if motion.turntable { STEPS } else { 1 };
+        let turned: Vec<DVec3> = (0..turns)
+            .map(|step| DMat3::from_rotation_y(TAU * step as f64 / turns as f64))
+            .flat_map(|turn| directions.map(|direction| turn * direction))
+            .collect();
+        let mut farthest = [f64::NEG_INFINITY; 5];
+        let mut measure = |scene: &Scene| {
+            for (index, reach) in scene.reach(&turned).into_iter().enumerate() {
+                farthest[index % 5] = farthest[index % 5].max(reach - center.dot(turned[index]));
+            }
+        };
+        measure(self);
+        if motion.animation && self.duration() > 0.0 {
+            let mut posed = self.clone();
+            for step in 0..=STEPS {
+                posed.pose(self.duration() * step as f64 / STEPS as f64);
+                measure(&posed);
+            }
+        }
+        farthest
+    }
+}
+
+/// A camera's axes when it looks from this azimuth (from +Z towards +X) and elevation, in degrees.
+pub(super) fn facing([azimuth, elevation]: [f64; 2]) -> DAffine3 {
+    DAffine3::from_rotation_y(azimuth.to_radians())
+        * DAffine3::from_rotation_x(-elevation.to_radians())
+}

@@ -1,0 +1,296 @@
+//! Chooses the camera and applies overrides to it.
+
+use glam::{DAffine3, DMat3, DVec2, DVec3};
+
+use super::framing::{Motion, facing};
+use crate::error::{Error, Result};
+use crate::scene::{Camera, FitAxis, Projection, Scene, names};
+
+/// The azimuth and elevation from which a model is shown, in degrees.
+const THREE_QUARTER_VIEW: [f64; 2] = [32.0, 20.0];
+/// A long lens, as in product photography, in degrees.
+const FRAMING_FOV: f64 = 30.0;
+
+/// Changes to the camera. What is `None` stays as the file has it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct CameraOptions {
+    /// One of the file's cameras, by name or by number from 0.
+    pub name: Option<String>,
+    /// Frames the shapes from this azimuth (from +Z towards +X) and elevation, in degrees.
+    pub angle: Option<[f64; 2]>,
+    /// Where the camera stands.
+    pub position: Option<[f64; 3]>,
+    /// What it looks at and focuses on; with only a position, the middle of the shapes.
+    pub target: Option<[f64; 3]>,
+    /// The direction that points up in the picture, when the camera is aimed; +Y by default.
+    pub up: Option<[f64; 3]>,
+    /// How directions map to the picture.
+    pub projection: Option<ProjectionKind>,
+    /// The vertical field of view, in degrees.
+    pub fov: Option<f64>,
+    /// The height of an orthographic view, in scene units.
+    pub size: Option<f64>,
+    /// The lens's radius, in scene units.
+    pub aperture: Option<f64>,
+    /// The depth that is sharp.
+    pub focus_distance: Option<f64>,
+    /// Automatic framing leaves room for a full turn of [`Scene::turn`].
+    pub frame_turntable: bool,
+    /// Automatic framing leaves room for the whole animation.
+    pub frame_animation: bool,
+    /// The camera's right, up and backward directions, in place of a target.
+    pub(crate) axes: Option<DMat3>,
+    pub(crate) fit: Option<FitAxis>,
+    pub(crate) shift: Option<DVec2>,
+    pub(crate) near: Option<f64>,
+    pub(crate) far: Option<f64>,
+}
+
+/// A kind of camera.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum ProjectionKind {
+    /// Rays spread from a point or a lens.
+    Perspective,
+    /// Rays are parallel.
+    Orthographic,
+    /// A panorama of all directions.
+    Equirectangular,
+}
+
+/// How the scene's camera came about.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shot {
+    /// The overrides of scene files and of the user, which are applied together.
+    pub options: CameraOptions,
+    /// Whether the scene's camera is a file's; `None` until that has been looked into.
+    pub from_file: Option<bool>,
+    /// The file's camera whose animation the scene's camera follows.
+    followed: Option<usize>,
+    turntable: Option<Turntable>,
+}
+
+#[derive(Clone, Debug)]
+struct Turntable {
+    pivot: DVec3,
+    degrees: f64,
+    /// The camera's place and the environment's rotation at an angle of 0.
+    camera: DAffine3,
+    environment: f64,
+}
+
+impl Shot {
+    /// Notes whether the importer set a camera, before anything else changes it.
+    pub fn keep_file_camera(&mut self, camera: &Camera, all: &[Camera]) {
+        if self.from_file.is_none() {
+            self.followed = all.iter().position(|each| each == camera);
+            self.from_file = Some(self.followed.is_some() || *camera != Camera::default());
+        }
+    }
+}
+
+impl CameraOptions {
+    /// Lets `later` win wherever it says something.
+    pub(crate) fn overlay(&mut self, later: &Self) {
+        if later.name.is_some() {
+            *self = Self::default();
+        }
+        if later.angle.is_some() {
+            (self.position, self.target, self.up, self.size) = (None, None, None, None);
+        }
+        if later.angle.is_some() || later.position.is_some() || later.target.is_some() {
+            (self.axes, self.focus_distance) = (None, None);
+        }
+        if later.axes.is_some() {
+            self.target = None;
+        }
+        if later.fov.is_some() || later.size.is_some() {
+            self.fit = None;
+        }
+        macro_rules! prefer_later {
+            ($($field:ident),*) => { $(self.$field = later.$field.clone().or(self.$field.take());)* };
+        }
+        prefer_later!(name, angle, position, target, up, projection, fov, size, aperture);
+        prefer_later!(focus_distance, axes, fit, shift, near, far);
+        self.frame_turntable |= later.frame_turntable;
+        self.frame_animation |= later.frame_animation;
+    }
+
+    pub(super) fn rotate(&mut self, rotation: DMat3) {
+        if self.position.is_some() || self.target.is_some() {
+            self.up.get_or_insert(DVec3::Y.into());
+        }
+        for vector in [&mut self.position, &mut self.target, &mut self.up].into_iter().flatten() {
+            *vector = (rotation * DVec3::from(*vector)).into();
+        }
+        self.axes = self.axes.map(|axes| rotation * axes);
+    }
+
+    /// Finds the faults that do not depend on the scene.
+    pub(crate) fn validate(&self) -> Result<()> {
+        let positive = |value: Option<f64>| value.is_none_or(|x| x > 0.0 && x.is_finite());
+        let points = [self.position, self.target, self.up].into_iter().flatten().flatten();
+        let fault = if !points.chain(self.angle.into_iter().flatten()).all(f64::is_finite) {
+            "the camera's position, target, up and angle must be finite"
+        } else if self.fov.is_some_and(|fov| !(fov > 0.0 && fov < 180.0)) {
+            "the field of view must be between 0 and 180 degrees"
+        } else if !positive(self.size) || !positive(self.focus_distance) {
+            "the camera's size and focus distance must be positive"
+        } else if !positive(self.aperture.filter(|&radius| radius != 0.0)) {
+            "the aperture must be 0 or a positive radius"
+        } else if self.far.is_some_and(|far| far <= self.near.unwrap_or(0.0)) {
+            "the camera's far distance must be greater than its near distance"
+        } else if let (Some(position), Some(target)) = (self.position, self.target) {
+            return Camera::default().aim(position.into(), target.into(), self.up());
+        } else {
+            return Ok(());
+        };
+        Err(Error::Setting(fault.into()))
+    }
+
+    fn up(&self) -> DVec3 {
+        self.up.map_or(DVec3::Y, DVec3::from)
+    }
+
+    /// `depth` is where a view keeps its extent when it turns orthographic.
+    fn fit_lens(&self, camera: &mut Camera, depth: f64) {
+        let (fov, size) = match camera.projection {
+            Projection::Perspective { fov } => (Some(fov), None),
+            Projection::Orthographic { size } => (None, Some(size)),
+            Projection::Equirectangular => (None, None),
+        };
+        let kind = self.projection.unwrap_or(match (fov, size) {
+            (Some(_), _) => ProjectionKind::Perspective,
+            (_, Some(_)) => ProjectionKind::Orthographic,
+            _ => ProjectionKind::Equirectangular,
+        });
+        let fov = self.fov.map(f64::to_radians).or(fov).unwrap_or(FRAMING_FOV.to_radians());
+        let size = self.size.or(size).unwrap_or(2.0 * depth * (fov / 2.0).tan());
+        camera.projection = match kind {
+            ProjectionKind::Perspective => Projection::Perspective { fov },
+            ProjectionKind::Orthographic => Projection::Orthographic { size },
+            ProjectionKind::Equirectangular => Projection::Equirectangular,
+        };
+        let resized = self.fov.or(self.size).map(|_| FitAxis::Height);
+        camera.fit = self.fit.or(resized).unwrap_or(camera.fit);
+    }
+}
+
+impl Scene {
+    /// The names of the file's cameras.
+    pub fn camera_names(&self) -> Vec<&str> {
+        self.cameras.iter().map(|camera| camera.name.as_str()).collect()
+    }
+
+    /// Switches to one of the file's cameras, by name or by number from 0.
+    pub fn select_camera(&mut self, name: &str) -> Result<()> {
+        let index = names::find_or_count("camera", name, &self.camera_names());
+        let index = index.map_err(Error::Setting)?;
+        self.camera = self.cameras[index].clone();
+        self.stage.shot = Shot { from_file: Some(true), followed: Some(index), ..Shot::default() };
+        Ok(())
+    }
+
+    /// Shows the shapes turned by this angle about their vertical axis, as on a turntable.
+    ///
+    /// It is the camera that goes round, along with the built-in studio; no shape changes.
+    /// The angle counts from the view before the first call.
+    pub fn turn(&mut self, degrees: f64) -> Result<()> {
+        if !degrees.is_finite() {
+            return Err(Error::Setting("the turntable's angle must be finite".into()));
+        }
+        let mut table = self.stage.shot.turntable.take().unwrap_or_else(|| Turntable {
+            pivot: self.subject().center(),
+            degrees,
+            camera: self.camera.transform,
+            environment: self.environment_rotation(),
+        });
+        table.degrees = degrees;
+        self.camera.transform = table.turned_camera();
+        if self.stage.lighting.is_studio {
+            self.set_environment_rotation(table.environment - degrees)?;
+        }
+        self.stage.shot.turntable = Some(table);
+        Ok(())
+    }
+
+    /// Moves one of the file's cameras, and the scene's camera if it follows that one.
+    pub(crate) fn move_camera(&mut self, index: usize, transform: DAffine3) {
+        self.stage.shot.keep_file_camera(&self.camera, &self.cameras);
+        self.cameras[index].transform = transform;
+        if self.stage.shot.followed == Some(index) {
+            self.camera.transform = transform;
+            if let Some(table) = &mut self.stage.shot.turntable {
+                table.camera = transform;
+                self.camera.transform = table.turned_camera();
+            }
+        }
+    }
+
+    pub(super) fn settle_camera(&mut self) -> Result<()> {
+        self.stage.shot.keep_file_camera(&self.camera, &self.cameras);
+        let options = std::mem::take(&mut self.stage.shot.options);
+        options.validate()?;
+        if let Some(name) = &options.name {
+            self.select_camera(name)?;
+        }
+        let from_file = self.stage.shot.from_file == Some(true) && options.angle.is_none();
+        let untouched = CameraOptions { name: None, ..options.clone() } == CameraOptions::default();
+        if from_file && untouched {
+            return Ok(());
+        }
+        if !from_file || options.position.or(options.target).is_some() || options.axes.is_some() {
+            self.stage.shot.followed = None;
+        }
+        let start = if from_file { self.camera.clone() } else { self.automatic_camera(&options) };
+        self.camera = self.overridden(start, &options)?;
+        Ok(())
+    }
+
+    fn automatic_camera(&self, options: &CameraOptions) -> Camera {
+        let mut camera = Camera::default();
+        if options.position.is_some() {
+            return camera;
+        }
+        camera.projection = Projection::Perspective { fov: FRAMING_FOV.to_radians() };
+        camera.transform = facing(options.angle.unwrap_or(THREE_QUARTER_VIEW));
+        options.fit_lens(&mut camera, 1.0);
+        let motion =
+            Motion { turntable: options.frame_turntable, animation: options.frame_animation };
+        self.framed_during(motion, &camera, [self.settings.width, self.settings.height])
+    }
+
+    fn overridden(&self, mut camera: Camera, options: &CameraOptions) -> Result<Camera> {
+        let position = options.position.map_or(camera.transform.translation, DVec3::from);
+        let center = || self.subject().center();
+        if let Some(axes) = options.axes {
+            camera.transform = DAffine3::from_mat3_translation(axes, position);
+        } else if options.position.or(options.target).is_some() {
+            camera.aim(position, options.target.map_or_else(center, DVec3::from), options.up())?;
+        } else if camera.aperture == 0.0 {
+            // A pinhole's focus distance means nothing, so the shapes decide it.
+            let depth = (position - center()).dot(camera.transform.matrix3.z_axis);
+            camera.focus_distance = if depth > 0.0 { depth } else { camera.focus_distance };
+        }
+        let depth = options.focus_distance.unwrap_or(camera.focus_distance);
+        options.fit_lens(&mut camera, depth);
+        Ok(Camera {
+            focus_distance: depth,
+            aperture: options.aperture.unwrap_or(camera.aperture),
+            shift: options.shift.unwrap_or(camera.shift),
+            near: options.near.unwrap_or(camera.near),
+            far: options.far.unwrap_or(camera.far),
+            ..camera
+        })
+    }
+}
+
+impl Turntable {
+    fn turned_camera(&self) -> DAffine3 {
+        DAffine3::from_translation(self.pivot)
+            * DAffine3::from_rotation_y(-self.degrees.to_radians())
+            * DAffine3::from_translation(-self.pivot)
+            * self.camera
+    }
+}

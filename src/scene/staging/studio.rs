@@ -1,0 +1,77 @@
+//! A photographer's studio as an environment map, for a camera on its +Z side.
+
+use std::sync::{Arc, LazyLock};
+
+use glam::{Vec2, Vec3};
+
+use crate::scene::{Environment, Image, Rgb, sky};
+
+/// A rectangular light with soft edges.
+struct Softbox {
+    /// Azimuth and elevation, in degrees.
+    angle: [f32; 2],
+    /// Half its width and height, at distance 1.
+    half_size: Vec2,
+    radiance: Rgb,
+}
+
+/// Together they light a white surface that faces the camera to a little under 1. All hang above
+/// the horizon, out of sight of a camera that looks down on a model.
+const SOFTBOXES: [Softbox; 4] = [
+    // The key, high on the left.
+    Softbox {
+        angle: [-48.0, 42.0],
+        half_size: Vec2::new(0.34, 0.28),
+        radiance: Rgb::new(7.9, 7.65, 7.3),
+    },
+    // The fill, wide and low on the right.
+    Softbox {
+        angle: [58.0, 22.0],
+        half_size: Vec2::new(0.42, 0.3),
+        radiance: Rgb::new(1.35, 1.43, 1.55),
+    },
+    // Two strips behind, which outline dark and glossy shapes.
+    Softbox { angle: [138.0, 32.0], half_size: Vec2::new(0.12, 0.4), radiance: Rgb::splat(5.5) },
+    Softbox { angle: [-125.0, 30.0], half_size: Vec2::new(0.1, 0.36), radiance: Rgb::splat(2.5) },
+];
+
+pub(super) fn environment() -> Environment {
+    static MAP: LazyLock<Arc<Image>> = LazyLock::new(|| {
+        let boxes = SOFTBOXES.each_ref().map(|each| (each, each.axes()));
+        Arc::new(sky::bake(512, |direction| {
+            let lights = boxes.iter().map(|(each, axes)| each.radiance(*axes * direction));
+            walls(direction) + lights.sum::<Rgb>()
+        }))
+    });
+    Environment::new(Rgb::ONE, Some(MAP.clone()))
+}
+
+/// Grey paper that darkens towards the floor, and is brighter behind the camera so that metals
+/// have something to mirror.
+fn walls(direction: Vec3) -> Rgb {
+    let height = smoothstep(-0.8, 0.25, direction.y);
+    let front = smoothstep(-0.2, 0.9, direction.z);
+    Rgb::new(0.985, 1.0, 1.03) * (0.13 + 0.19 * height + 0.16 * front)
+}
+
+impl Softbox {
+    /// From the map's space to one in which the box lies along +Z.
+    fn axes(&self) -> glam::Mat3 {
+        let [azimuth, elevation] = self.angle.map(f32::to_radians);
+        glam::Mat3::from_rotation_x(elevation) * glam::Mat3::from_rotation_y(-azimuth)
+    }
+
+    fn radiance(&self, local: Vec3) -> Rgb {
+        if local.z <= 0.0 {
+            return Rgb::ZERO;
+        }
+        let offset = (local.truncate() / local.z / self.half_size).abs();
+        let edges = smoothstep(1.1, 0.85, offset.x) * smoothstep(1.1, 0.85, offset.y);
+        self.radiance * edges * (1.0 - 0.15 * offset.length_squared()).max(0.0)
+    }
+}
+
+fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
