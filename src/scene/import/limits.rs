@@ -15,14 +15,18 @@ pub(crate) const TEXELS: Limit = Limit { most: 1 << 29, unit: "texels in an imag
 pub(crate) const TRIANGLES: Limit = Limit { most: 1 << 28, unit: "triangles" };
 /// The vertices of one mesh.
 pub(crate) const VERTICES: Limit = Limit { most: 3 << 28, unit: "vertices in a mesh" };
+/// The corners of one face. Cutting a concave one into triangles can take quadratic time.
+pub(crate) const POLYGON_CORNERS: Limit = Limit { most: 1 << 16, unit: "corners of a face" };
 /// Instances after expansion.
 pub(crate) const INSTANCES: Limit = Limit { most: 1 << 24, unit: "instances" };
 /// How deeply elements, nodes or references lie within each other.
 pub(crate) const NESTING: Limit = Limit { most: 256, unit: "levels of nesting" };
 /// How deeply files include each other.
 pub(crate) const INCLUDE_DEPTH: Limit = Limit { most: 15, unit: "levels of inclusion" };
-/// How many files the TOML files of one scene name, in all.
+/// All the files that a scene includes: a few small ones could otherwise expand without end.
 pub(crate) const INCLUDED_FILES: Limit = Limit { most: 10_000, unit: "included files" };
+/// The length of an attribute after parameters are put in, for the same reason.
+pub(crate) const EXPANSION: Limit = Limit { most: 1 << 16, unit: "bytes in an expanded value" };
 
 impl Limit {
     /// The error is a message for [`crate::Error::invalid`].

@@ -1,8 +1,16 @@
 //! Reads scene files: one importer a format.
 
+mod attributes;
 pub(crate) mod bitmap;
 pub(crate) mod files;
 pub(crate) mod limits;
+mod mitsuba;
+mod model;
+mod obj;
+mod ply;
+mod polygon;
+mod stl;
+mod text;
 mod toml;
 
 use std::path::{Path, PathBuf};
@@ -47,7 +55,7 @@ pub struct LoadOptions {
 type Importer = fn(&Path, &LoadOptions) -> Result<Scene>;
 
 /// The importer for each extension.
-const IMPORTERS: &[(&str, Importer)] = &[("toml", toml::load)];
+const IMPORTERS: &[(&str, Importer)] = &[("obj", obj::load), ("ply", ply::load), ("stl", stl::load), ("toml", toml::load), ("xml", mitsuba::load)];
 
 impl Scene {
     /// Reads a scene or a model, with all that it refers to. The extension decides the format.

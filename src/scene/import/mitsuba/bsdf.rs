@@ -1,0 +1,233 @@
+//! Flattens nested BSDFs into materials.
+
+use std::collections::HashMap;
+
+use super::document::{ObjectId, Value};
+use super::node::{ANY, Node};
+use super::spectrum::Quantity;
+use super::surface::{surface, transmits};
+use super::texture::{Textures, to_scalar};
+use super::xml::numbers;
+use crate::error::Result;
+use crate::scene::{Material, MaterialId, Opacity, Pattern, Relief, Rgb, Scalar, Sides, Surface};
+
+/// What the wrappers around a BSDF hand down to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+struct Wrapping {
+    two_sided: bool,
+    /// A `bumpmap` or `normalmap`.
+    relief: Option<ObjectId>,
+}
+
+pub(super) struct Materials<'a> {
+    textures: &'a Textures,
+    pub list: Vec<Material>,
+    known: HashMap<(ObjectId, Wrapping), MaterialId>,
+}
+
+impl<'a> Materials<'a> {
+    pub fn new(textures: &'a Textures) -> Self {
+        Self { textures, list: Vec::new(), known: HashMap::new() }
+    }
+
+    pub fn add(&mut self, material: Material) -> MaterialId {
+        self.list.push(material);
+        self.list.len() - 1
+    }
+
+    pub fn of(&mut self, bsdf: Node) -> Result<MaterialId> {
+        self.wrapped(bsdf, Wrapping::default())
+    }
+
+    fn wrapped(&mut self, node: Node, wrapping: Wrapping) -> Result<MaterialId> {
+        if let Some(&id) = self.known.get(&(node.index, wrapping)) {
+            return Ok(id);
+        }
+        let material = self.flatten(node, wrapping)?;
+        let id = self.add(material);
+        self.known.insert((node.index, wrapping), id);
+        Ok(id)
+    }
+
+    fn flatten(&mut self, node: Node, wrapping: Wrapping) -> Result<Material> {
+        let two_sided = Wrapping { two_sided: true, ..wrapping };
+        let mut material = match (node.plugin(), &node.children("bsdf")[..]) {
+            ("twosided", &[inner]) => self.flatten(inner, two_sided)?,
+            ("twosided", &[front, back]) => self.sides(node, [front, back], two_sided)?,
+            ("mask", &[inner]) => {
+                let inner = self.flatten(inner, wrapping)?;
+                masked(node, inner, self.textures.scalar(node, "opacity", 0.5)?)
+            }
+            ("bumpmap" | "normalmap", &[inner]) => {
+                if wrapping.relief.is_some() {
+                    node.warn(
+                        "a surface has one bump or normal map, so the one around this is ignored",
+                    );
+                }
+                self.flatten(inner, Wrapping { relief: Some(node.index), ..wrapping })?
+            }
+            ("coating" | "roughcoating", &[inner]) => {
+                node.warn("the coat is left out");
+                node.ignore_rest();
+                self.flatten(inner, wrapping)?
+            }
+            ("blendbsdf" | "mixturebsdf", &[first, second]) => {
+                self.blend(node, [first, second], wrapping)?
+            }
+            ("null", []) => Material { opacity: Opacity::Blend(0.0.into()), ..diffuse(0.0) },
+            ("blendbsdf" | "mixturebsdf", _) => return Err(node.error("it needs two nested BSDFs")),
+            ("twosided" | "mask" | "bumpmap" | "normalmap", _) => {
+                return Err(node.error("it needs one nested BSDF"));
+            }
+            (_, nested) => {
+                let leaf = self.leaf(node, wrapping)?;
+                if !nested.is_empty() {
+                    return Err(node.error("it cannot hold another BSDF"));
+                }
+                leaf
+            }
+        };
+        if !node.id.is_empty() {
+            material.name.clone_from(&node.id);
+        }
+        Ok(material)
+    }
+
+    fn leaf(&self, node: Node, wrapping: Wrapping) -> Result<Material> {
+        let surface = surface(node, self.textures)?;
+        Ok(Material {
+            sides: if wrapping.two_sided || transmits(&surface) {
+                Sides::Both
+            } else {
+                Sides::Front
+            },
+            relief: wrapping.relief.map(|index| self.relief(node.at(index))).transpose()?,
+            ..Material::new(surface)
+        })
+    }
+
+    fn relief(&self, node: Node) -> Result<Relief> {
+        node.assume("flip_invalid_normals", true);
+        node.assume("use_shadowing_function", true);
+        let map = node.child("texture")?.ok_or_else(|| node.error("it needs a nested texture"))?;
+        let mut color = self.textures.texture(map, Quantity::Unbounded)?;
+        let Some(texture) = &mut color.texture else {
+            return Err(map.error("a bitmap is needed here"));
+        };
+        if node.plugin() == "bumpmap" {
+            let height = to_scalar(color);
+            let scale = node.number("scale", ANY)?.unwrap_or(1.0) as f32;
+            return Ok(Relief::Bump(Scalar { factor: height.factor * scale, ..height }));
+        }
+        // Mitsuba 0.x had no `raw`, and never took a normal map for a colour.
+        if let Pattern::Bitmap { srgb, .. } = &mut texture.pattern {
+            *srgb &= !node.source.legacy;
+        }
+        Ok(Relief::Normal { texture: texture.clone(), scale: 1.0 })
+    }
+
+    fn sides(
+        &mut self,
+        node: Node,
+        [front, back]: [Node; 2],
+        wrapping: Wrapping,
+    ) -> Result<Material> {
+        let materials = [self.wrapped(front, wrapping)?, self.wrapped(back, wrapping)?];
+        if materials.iter().any(|&id| constant_opacity(&self.list[id]) != Some(1.0)) {
+            node.warn("a mask on only one side is ignored");
+        }
+        Ok(Material::new(Surface::Sides { materials }))
+    }
+
+    /// Only the outermost material has an opacity, so those of the two parts are mixed into it.
+    fn blend(
+        &mut self,
+        node: Node,
+        [first, second]: [Node; 2],
+        wrapping: Wrapping,
+    ) -> Result<Material> {
+        let materials = [self.wrapped(first, wrapping)?, self.wrapped(second, wrapping)?];
+        let weight = self.weight(node)?;
+        let mixed = |weight| Material::new(Surface::Blend { weight, materials });
+        let opacity = |low: f32, high: f32| {
+            let (factor, offset) =
+                ((high - low) * weight.factor, low + (high - low) * weight.offset);
+            Opacity::Blend(Scalar { factor, offset, texture: weight.texture.clone() })
+        };
+        Ok(match materials.map(|id| constant_opacity(&self.list[id])) {
+            [Some(1.0), Some(1.0)] => mixed(weight),
+            [Some(0.0), Some(high)] => {
+                Material { opacity: opacity(0.0, high), ..self.list[materials[1]].clone() }
+            }
+            [Some(low), Some(0.0)] => {
+                Material { opacity: opacity(low, 0.0), ..self.list[materials[0]].clone() }
+            }
+            [Some(low), Some(high)] if weight.texture.is_none() => {
+                let share = (weight.offset + weight.factor).clamp(0.0, 1.0);
+                let solid = low + (high - low) * share;
+                Material {
+                    opacity: Opacity::Blend(solid.into()),
+                    ..mixed((share * high / solid).into())
+                }
+            }
+            _ => {
+                node.warn("a mask within a textured blend is ignored; put the mask around it");
+                mixed(weight)
+            }
+        })
+    }
+
+    fn weight(&self, node: Node) -> Result<Scalar> {
+        if node.plugin() == "blendbsdf" {
+            // Mitsuba 0.x did not ask for a name on the texture.
+            return match node.child("texture")? {
+                Some(texture) => self.textures.texture(texture, Quantity::Unbounded).map(to_scalar),
+                None if node.has("weight") => self.textures.scalar(node, "weight", 0.5),
+                None => Err(node.error("a weight is needed")),
+            };
+        }
+        let weights = match node.get("weights").map(|property| &property.value) {
+            Some(Value::Text(text)) => numbers(text).unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        match weights[..] {
+            [first, second] if first >= 0.0 && second >= 0.0 && first + second > 0.0 => {
+                if first + second < 0.999 {
+                    node.warn("the weights are scaled to add up to 1");
+                }
+                Ok(((second / (first + second)) as f32).into())
+            }
+            _ => Err(node.error("weights must be a <string> of two positive numbers")),
+        }
+    }
+}
+
+/// Mitsuba's one-sided default for a shape without a BSDF.
+pub(super) fn diffuse(reflectance: f32) -> Material {
+    let reflectance = Rgb::splat(reflectance).into();
+    Material { sides: Sides::Front, ..Material::new(Surface::Diffuse { reflectance }) }
+}
+
+fn constant_opacity(material: &Material) -> Option<f32> {
+    match &material.opacity {
+        Opacity::Blend(Scalar { factor, offset, texture: None }) => {
+            Some((offset + factor).clamp(0.0, 1.0))
+        }
+        Opacity::Opaque => Some(1.0),
+        _ => None,
+    }
+}
+
+fn masked(node: Node, inner: Material, mask: Scalar) -> Material {
+    let scaled =
+        |by: f32, own: Scalar| Scalar { factor: own.factor * by, offset: own.offset * by, ..own };
+    let opacity = match (constant_opacity(&inner), inner.opacity) {
+        (Some(constant), _) => scaled(constant, mask),
+        (None, Opacity::Blend(own)) if mask.texture.is_none() => scaled(mask.factor.min(1.0), own),
+        _ => {
+            node.warn("a surface has one textured mask, so the one within this is ignored");
+            mask
+        }
+    };
+    Material { opacity: Opacity::Blend(opacity), ..inner }
+}

@@ -1,0 +1,54 @@
+//! The spellings of Mitsuba 0.5 and 0.6.
+
+use glam::DVec3;
+
+use super::super::text::{finite, quoted};
+use super::spectrum::Spectrum;
+use super::transform::triple;
+use super::xml::{Element, words};
+use crate::scene::srgb_to_linear;
+
+/// Whether a file's root gives a version before 2.
+pub(super) fn is_legacy(root: &Element) -> Result<bool, String> {
+    let version = root.require("version")?;
+    let major = version.trim().split('.').next().and_then(|major| major.parse::<u32>().ok());
+    Ok(major.ok_or_else(|| format!("{} is not a version such as 3.0.0", quoted(version)))? < 2)
+}
+
+/// `toWorld` as `to_world`, and `intIOR` as `int_ior`.
+pub(super) fn snake_case(name: &str) -> String {
+    let mut result = String::new();
+    let mut after_lower = false;
+    for letter in name.chars() {
+        if after_lower && letter.is_ascii_uppercase() {
+            result.push('_');
+        }
+        after_lower = letter.is_ascii_lowercase();
+        result.push(letter.to_ascii_lowercase());
+    }
+    result
+}
+
+/// Whether a `<spectrum>` holds red, green and blue.
+pub(super) fn is_triple(text: &str) -> bool {
+    !text.contains(':') && words(text).count() == 3
+}
+
+/// The value of an `<rgb>` or an `<srgb>`: numbers, or `#rrggbb`.
+pub(super) fn color(text: &str, srgb: bool) -> Result<DVec3, String> {
+    let color = match text.trim().strip_prefix('#') {
+        Some(digits) => {
+            let packed = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6);
+            let packed = packed.ok_or_else(|| format!("{} is not #rrggbb", quoted(text)))?;
+            let [_, r, g, b] = packed.to_be_bytes().map(f64::from);
+            DVec3::new(r, g, b) / 255.0
+        }
+        None => triple(text)?,
+    };
+    Ok(if srgb { color.as_vec3().map(srgb_to_linear).as_dvec3() } else { color })
+}
+
+pub(super) fn blackbody(element: &Element) -> Result<Spectrum, String> {
+    let temperature = finite(element.require("temperature")?.trim_end_matches(['K', 'k']))?;
+    Spectrum::blackbody(temperature, element.get("scale").map_or(Ok(1.0), finite)?)
+}

@@ -1,0 +1,110 @@
+//! Mitsuba's XML scenes, with the meaning that Mitsuba 3.9 gives them in its RGB variants.
+//!
+//! The files become a [`Document`] of objects. Then the meshes and images that the visible shapes
+//! need are loaded in parallel, and last the plugins are translated.
+
+mod bsdf;
+mod document;
+mod emitter;
+mod legacy;
+mod meshes;
+mod node;
+mod parameters;
+mod sensor;
+mod serialized;
+mod settings;
+mod shape;
+mod spectrum;
+mod surface;
+mod tables;
+mod texture;
+mod transform;
+mod xml;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use self::document::Document;
+use self::node::Node;
+use self::shape::{Layout, Looks};
+use self::texture::Textures;
+use super::LoadOptions;
+use super::files::Files;
+use crate::error::{Error, Place, Result, Warning};
+use crate::scene::{Scene, Settings};
+
+pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Scene> {
+    let (mut scene, files) = (Scene::default(), Files::default());
+    let document = Document::read(path, &options.parameters, &files)?;
+    let root = Node::root(&document);
+    scene.settings.max_depth = Settings::MAX_DEPTH;
+    let integrator = root.child("integrator")?;
+    let volumetric =
+        integrator.map_or(Ok(false), |node| settings::integrator(node, &mut scene.settings))?;
+
+    let (layout, emitters) = (Layout::new(root)?, root.children("emitter"));
+    let requests = layout.shapes().filter_map(|shape| shape::request(shape).transpose());
+    let requests: Vec<_> = requests.collect::<Result<_>>()?;
+    let images = images_below(layout.shapes().chain(emitters.iter().copied()).collect())?;
+    let (textures, meshes) =
+        rayon::join(|| decode(images, &files), || meshes::load(&requests, &files));
+    let (meshes, textures) = (meshes?, textures?);
+
+    layout.build(meshes, Looks::new(&textures, volumetric), &mut scene)?;
+    emitters.into_iter().try_for_each(|emitter| emitter::add(emitter, &textures, &mut scene))?;
+    add_cameras(&root.children("sensor"), &mut scene)?;
+    node::warn_of_unused(&document);
+    scene.warnings = warnings(document);
+    files.record(&mut scene);
+    Ok(scene)
+}
+
+/// The image files that these objects lead to, each with a place that names it.
+fn images_below(mut pending: Vec<Node>) -> Result<BTreeMap<PathBuf, Place>> {
+    let (mut images, mut seen) = (BTreeMap::new(), HashSet::new());
+    while let Some(node) = pending.pop() {
+        if seen.insert(node.index) {
+            if matches!((node.tag, node.plugin()), ("texture", "bitmap") | ("emitter", "envmap")) {
+                images.insert(node.file()?, node.source.place());
+            }
+            pending.extend(node.peek().map(|(_, child)| child));
+        }
+    }
+    Ok(images)
+}
+
+fn decode(images: BTreeMap<PathBuf, Place>, files: &Files) -> Result<Textures> {
+    let decode = |(path, place): (PathBuf, Place)| {
+        let image = files.image(&path).map_err(|error| Error::invalid(place, error))?;
+        Ok((path, image))
+    };
+    let results: Vec<Result<_>> = images.into_par_iter().map(decode).collect();
+    Ok(Textures { images: results.into_iter().collect::<Result<_>>()? })
+}
+
+/// The first sensor renders, and its film and sampler serve the others too.
+fn add_cameras(sensors: &[Node], scene: &mut Scene) -> Result<()> {
+    for &node in sensors {
+        scene.cameras.push(sensor::camera(node)?);
+        node.children("film");
+        node.children("sampler");
+    }
+    if let Some(&first) = sensors.first() {
+        scene.camera = scene.cameras[0].clone();
+        settings::sensor(first, scene)?;
+    }
+    Ok(())
+}
+
+fn warnings(document: Document) -> Vec<Warning> {
+    let warning = |(message, (place, count)): (String, (Place, usize))| match count {
+        1 => Warning { place, message },
+        _ => Warning { place, message: format!("{message} ({count} times)") },
+    };
+    let mut warnings: Vec<Warning> =
+        document.warnings.into_inner().into_iter().map(warning).collect();
+    warnings.sort_by_key(|warning| (warning.place.path.clone(), warning.place.line));
+    warnings
+}

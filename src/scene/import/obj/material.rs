@@ -1,0 +1,261 @@
+//! What an MTL material means. The format predates physically based shading, so where it is
+//! silent this follows Blender, which writes most of today's files.
+
+use std::collections::{BTreeSet, HashMap};
+use std::f32::consts::TAU;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::super::files::{self, Files};
+use super::super::text::quoted;
+use super::mtl::{self, Entry, Map};
+use super::parse::{Change, State};
+use crate::error::{Place, Result};
+use crate::scene::{
+    Channel, Color, Image, Material, MaterialId, Opacity, Pattern, Pbr, Relief, Rgb, Scalar, Scene,
+    Surface, Texture, Wrap,
+};
+
+/// MTL gives heights no unit. With `-bm 1`, white stands this share of the model's size above black.
+const BUMP_HEIGHT: f32 = 0.002;
+
+/// Adds the materials that an OBJ file uses. `size` is the model's diagonal.
+pub(super) fn load(
+    path: &Path,
+    changes: &[Change],
+    size: f32,
+    files: &Files,
+    scene: &mut Scene,
+) -> Result<HashMap<String, MaterialId>> {
+    let entries = used_entries(path, changes, files, scene)?;
+    let maps = || entries.iter().flat_map(|entry| &entry.maps).map(|(_, map)| map);
+    let paths: BTreeSet<&Path> = maps().map(|map| map.path.as_path()).collect();
+    let images = paths.into_par_iter().map(|path| (path, files.image(path))).collect();
+    let images: HashMap<&Path, Result<Arc<Image>>> = images;
+    for map in maps() {
+        if let Err(error) = &images[map.path.as_path()] {
+            scene.warn(map.place.clone(), format!("a texture is left out: {error}"));
+        }
+    }
+    let add = |entry: &Entry| {
+        entry.ignored.iter().for_each(|(place, message)| scene.warn(place.clone(), message));
+        (entry.name.clone(), scene.add_material(Reader { entry, images: &images, size }.material()))
+    };
+    Ok(entries.iter().map(add).collect())
+}
+
+fn used_entries(
+    path: &Path,
+    changes: &[Change],
+    files: &Files,
+    scene: &mut Scene,
+) -> Result<Vec<Entry>> {
+    let (mut defined, mut complete, mut seen) = (HashMap::new(), true, BTreeSet::new());
+    for change in changes {
+        let State::Library(names) = &change.state else { continue };
+        // One name with spaces, or several names.
+        let several =
+            names.split_ascii_whitespace().all(|name| files::extension(name.as_ref()) == "mtl");
+        let names =
+            if several { names.split_ascii_whitespace().collect() } else { vec![names.as_str()] };
+        let libraries = names.into_iter().map(|name| mtl::locate(path, name));
+        for library in libraries.filter(|library| seen.insert(library.clone())) {
+            match files.read(&library) {
+                Ok(bytes) => {
+                    let entries = mtl::parse(&library, &files::text(&bytes))?;
+                    defined.extend(entries.into_iter().map(|entry| (entry.name.clone(), entry)));
+                }
+                Err(error) => {
+                    complete = false;
+                    scene.warn(
+                        Place::at(path, change.line),
+                        format!("materials are left out: {error}"),
+                    );
+                }
+            }
+        }
+    }
+    let (mut used, mut seen) = (Vec::new(), BTreeSet::new());
+    for change in changes {
+        let State::Material(name) = &change.state else { continue };
+        used.extend(defined.remove(name).inspect(|_| _ = seen.insert(name)));
+        if seen.insert(name) && complete && !matches!(name.as_str(), "" | "(null)" | "None") {
+            let message =
+                format!("no MTL file defines the material {}; grey is used", quoted(name));
+            scene.warn(Place::at(path, change.line), message);
+        }
+    }
+    Ok(used)
+}
+
+struct Reader<'a> {
+    entry: &'a Entry,
+    images: &'a HashMap<&'a Path, Result<Arc<Image>>>,
+    size: f32,
+}
+
+impl Reader<'_> {
+    fn material(&self) -> Material {
+        Material {
+            name: self.entry.name.clone(),
+            relief: self.relief(),
+            opacity: self.opacity(),
+            emission: self.color("ke", 0.0, f32::MAX),
+            emits_both_sides: true,
+            ..Material::new(self.surface())
+        }
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.entry.color(key).is_some() || self.image(key).is_some()
+    }
+
+    fn is_physical(&self) -> bool {
+        ["pr", "pm", "ps", "pc"].into_iter().any(|key| self.has(key))
+    }
+
+    fn model(&self) -> u8 {
+        self.entry.number("illum").map_or(2, |model| model as u8)
+    }
+
+    /// Models 4 and 9 are called glass too, but exporters write them for any material.
+    fn is_glass(&self) -> bool {
+        matches!(self.model(), 6 | 7) && !self.is_physical()
+    }
+
+    fn surface(&self) -> Surface {
+        let entry = self.entry;
+        let mut pbr = Pbr {
+            base_color: self.color("kd", 0.8, 1.0),
+            specular_color: self.color("ks", if self.is_physical() { 0.5 } else { 0.0 }, 1.0),
+            roughness: self.roughness(),
+            ior: entry.number("ni").filter(|&ior| ior > 1.0).unwrap_or(1.5),
+            ..Pbr::default()
+        };
+        if self.is_glass() {
+            let filter = entry.color("tf").filter(|filter| filter.max_element() > 0.0);
+            let base_color = filter.unwrap_or(Rgb::ONE).clamp(Rgb::ZERO, Rgb::ONE).into();
+            let (specular_color, transmission) = (Rgb::ONE.into(), 1.0.into());
+            pbr = Pbr { base_color, specular_color, transmission, volume: true, ..pbr };
+        } else if self.is_physical() {
+            pbr.specular_color.factor *= 2.0;
+            self.add_physical_keys(&mut pbr);
+        } else if self.model() < 2 || pbr.specular_color.factor == Rgb::ZERO {
+            return Surface::Diffuse { reflectance: pbr.base_color };
+        } else if matches!(self.model(), 3 | 5 | 8) {
+            pbr.specular_workflow = true;
+        } else {
+            // Ks 0.5 stands for the reflectance that the index of refraction gives.
+            pbr.specular_color.factor *= 2.0;
+        }
+        Surface::Pbr(Box::new(pbr))
+    }
+
+    fn add_physical_keys(&self, pbr: &mut Pbr) {
+        pbr.metallic = self.scalar("pm", 0.0);
+        pbr.sheen_color = self.color("ps", 0.0, 1.0);
+        pbr.sheen_roughness = 0.5.into();
+        pbr.clearcoat = self.scalar("pc", 0.0);
+        pbr.clearcoat_roughness = self.scalar("pcr", 0.03);
+        pbr.anisotropy = self.scalar("aniso", 0.0).factor;
+        pbr.anisotropy_rotation = self.entry.number("anisor").unwrap_or(0.0).fract() * TAU;
+        // Beside the PBR keys, Blender writes its transmission weight as Tf.
+        pbr.transmission = self.scalar("tf", 0.0);
+        pbr.volume = pbr.transmission.factor > 0.0;
+    }
+
+    fn roughness(&self) -> Scalar {
+        if self.has("pr") {
+            return self.scalar("pr", 0.5);
+        }
+        // Blender leaves Ns out when it writes a roughness texture as map_Ns.
+        let Some(exponent) = self.entry.number("ns") else { return self.scalar("ns", 0.5) };
+        let gloss = (exponent / 1000.0).clamp(0.0, 1.0).sqrt();
+        let map = self.sampled("ns").unwrap_or(1.0.into());
+        Scalar { factor: -gloss * map.factor, offset: 1.0 - gloss * map.offset, ..map }
+    }
+
+    fn opacity(&self) -> Opacity {
+        // MeshLab writes `Tr 1` for opaque, so that value cannot mean invisible.
+        let clear = self.entry.number("tr").filter(|&clear| clear < 1.0).unwrap_or(0.0);
+        let solid = self.entry.number("d").unwrap_or(1.0 - clear).clamp(0.0, 1.0);
+        match self.sampled("d") {
+            Some(map) => Opacity::Blend(Scalar {
+                factor: map.factor * solid,
+                offset: map.offset * solid,
+                ..map
+            }),
+            None if solid < 1.0 && !self.is_glass() => Opacity::Blend(solid.into()),
+            None => Opacity::Opaque,
+        }
+    }
+
+    fn relief(&self) -> Option<Relief> {
+        let key = if self.has("norm") { "norm" } else { "bump" };
+        let (map, image) = self.image(key)?;
+        if key == "norm" || looks_like_normals(image) {
+            return Some(Relief::Normal {
+                texture: texture(map, image, false),
+                scale: map.bump_scale,
+            });
+        }
+        let height = self.sampled(key)?;
+        let factor = height.factor * map.bump_scale * BUMP_HEIGHT * self.size;
+        factor.is_finite().then_some(Relief::Bump(Scalar { factor, offset: 0.0, ..height }))
+    }
+
+    fn image(&self, key: &str) -> Option<(&Map, &Arc<Image>)> {
+        let map = self.entry.map(key)?;
+        Some((map, self.images[map.path.as_path()].as_ref().ok()?))
+    }
+
+    /// A colour multiplies its texture, unless it is black: exporters write that for "textured".
+    fn color(&self, key: &str, default: f32, most: f32) -> Color {
+        let value = self.entry.color(key).map(|color| color.clamp(Rgb::ZERO, Rgb::splat(most)));
+        let Some((map, image)) = self.image(key) else {
+            return value.unwrap_or(Rgb::splat(default)).into();
+        };
+        let factor = value.filter(|color| *color != Rgb::ZERO).unwrap_or(Rgb::ONE);
+        let factor = (factor * map.gain).clamp(Rgb::ZERO, Rgb::splat(most));
+        Color { factor, texture: Some(texture(map, image, true)) }
+    }
+
+    /// A number in 0..=1, which its texture replaces.
+    fn scalar(&self, key: &str, default: f32) -> Scalar {
+        let value = || self.entry.number(key).unwrap_or(default).clamp(0.0, 1.0).into();
+        self.sampled(key).unwrap_or_else(value)
+    }
+
+    fn sampled(&self, key: &str) -> Option<Scalar> {
+        let (map, image) = self.image(key)?;
+        let cut_out = key == "d" && texels(image).any(|[.., alpha]| alpha < 1.0);
+        let channel =
+            map.channel.unwrap_or(if cut_out { Channel::Alpha } else { Channel::Luminance });
+        let texture = Some((texture(map, image, false), channel));
+        Some(Scalar { factor: map.gain, offset: map.base, texture })
+    }
+}
+
+fn texture(map: &Map, image: &Arc<Image>, srgb: bool) -> Texture {
+    let wrap = [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2];
+    let pattern = Pattern::Bitmap { image: image.clone(), srgb, nearest: false, wrap };
+    Texture { transform: map.transform(), ..Texture::new(pattern) }
+}
+
+fn texels(image: &Image) -> impl Iterator<Item = [f32; 4]> {
+    (0..image.width as usize * image.height as usize).map(|index| image.texel(index, false))
+}
+
+/// Whether most texels are vectors that point out of the surface, as no grey does.
+fn looks_like_normals(image: &Image) -> bool {
+    let (mut normals, mut others) = (0, 0);
+    // Black is what bakers leave between the islands of a normal map.
+    for [r, g, b, _] in texels(image).filter(|texel| texel[..3] != [0.0; 3]) {
+        let normal = Rgb::new(r, g, b) * 2.0 - 1.0;
+        let upright = normal.z > 0.75 * normal.length() && normal.z > 0.5;
+        *(if upright { &mut normals } else { &mut others }) += 1_usize;
+    }
+    normals > others
+}

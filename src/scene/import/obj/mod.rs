@@ -1,0 +1,159 @@
+//! Wavefront OBJ, with its MTL materials.
+
+mod material;
+mod mtl;
+mod parse;
+mod weld;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{DAffine3, Vec3, Vec4};
+use rayon::prelude::*;
+
+use self::parse::{ABSENT, Change, Obj, State};
+use self::weld::Welder;
+use super::attributes::linear_colors;
+use super::files::{self, Files};
+use super::{LoadOptions, model};
+use crate::error::{Error, Place, Result};
+use crate::scene::{Mesh, Part, Scene, Shape};
+
+/// All of a file's faces as one mesh, with its UVs as written and without materials.
+pub(super) fn mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {
+    let obj = parse_faces(path, bytes)?;
+    Ok(Welder::new(&obj).mesh(&obj, &[], obj.triangles.iter().copied()))
+}
+
+pub(super) fn load(path: &Path, _: &LoadOptions) -> Result<Scene> {
+    let (mut scene, files) = (Scene::default(), Files::default());
+    let mut obj = parse_faces(path, &files.read(path)?)?;
+    let changes = std::mem::take(&mut obj.changes);
+    let runs = runs(&changes, obj.triangles.len());
+    smooth(&mut obj, &runs);
+    let batches = batches(&obj, &runs);
+
+    let corners = |(low, high): (Vec3, Vec3), &point| (low.min(point), high.max(point));
+    let (low, high) = obj.positions.iter().fold((Vec3::MAX, Vec3::MIN), corners);
+    let size = low.as_dvec3().distance(high.as_dvec3()) as f32;
+    let (materials, meshes) = rayon::join(
+        || material::load(path, &changes, size, &files, &mut scene),
+        || meshes(&obj, &batches),
+    );
+
+    let materials = materials?;
+    let mut groups: HashMap<&str, usize> = HashMap::new();
+    let mut plain = None;
+    for (batch, mesh) in batches.iter().zip(meshes) {
+        let material = materials.get(batch.material).copied().unwrap_or_else(|| {
+            *plain.get_or_insert_with(|| scene.add_material(model::plain(!obj.colors.is_empty())))
+        });
+        let group = *groups.entry(batch.object).or_insert_with(|| {
+            scene.add_object(batch.object, Vec::new());
+            scene.groups.len() - 1
+        });
+        let part = Part::new(Shape::Mesh(Arc::new(mesh)), material, DAffine3::IDENTITY);
+        scene.groups[group].parts.push(part);
+    }
+    warn_of_unsupported(path, &changes, &mut scene);
+    files.record(&mut scene);
+    Ok(scene)
+}
+
+fn parse_faces(path: &Path, bytes: &[u8]) -> Result<Obj> {
+    let obj = parse::parse(path, &files::text(bytes))?;
+    if obj.triangles.is_empty() {
+        return Err(Error::invalid(path, model::NO_FACES));
+    }
+    Ok(obj)
+}
+
+/// Consecutive triangles with the same state.
+#[derive(Clone, Default)]
+struct Run<'a> {
+    object: &'a str,
+    material: &'a str,
+    smoothing: u32,
+    triangles: Range<usize>,
+}
+
+/// Groups stand in for objects in a file that names none.
+fn runs(changes: &[Change], triangles: usize) -> Vec<Run<'_>> {
+    let has_objects = changes.iter().any(|change| matches!(change.state, State::Object(_)));
+    let (mut runs, mut run) = (Vec::new(), Run::default());
+    for change in changes {
+        run.triangles = run.triangles.end..change.triangle;
+        if !run.triangles.is_empty() {
+            runs.push(run.clone());
+        }
+        match &change.state {
+            State::Object(name) => run.object = name,
+            State::Group(name) if !has_objects => run.object = name,
+            State::Material(name) => run.material = name,
+            State::Smoothing(group) => run.smoothing = *group,
+            _ => {}
+        }
+    }
+    runs.push(Run { triangles: run.triangles.end..triangles, ..run });
+    runs
+}
+
+fn is_flat(obj: &Obj, triangle: usize) -> bool {
+    obj.triangles[triangle].iter().all(|corner| corner.normal == ABSENT)
+}
+
+fn smooth(obj: &mut Obj, runs: &[Run]) {
+    let mut members = Vec::new();
+    for run in runs.iter().filter(|run| run.smoothing != 0) {
+        let bare = run.triangles.clone().filter(|&triangle| is_flat(obj, triangle));
+        members.extend(bare.map(|triangle| (triangle as u32, run.smoothing)));
+    }
+    weld::smooth(obj, &members);
+}
+
+/// The triangles of one object and material that are all flat or all smooth: one mesh.
+struct Batch<'a> {
+    object: &'a str,
+    material: &'a str,
+    triangles: Vec<u32>,
+}
+
+fn batches<'a>(obj: &Obj, runs: &[Run<'a>]) -> Vec<Batch<'a>> {
+    let (mut batches, mut known) = (Vec::new(), HashMap::new());
+    for &Run { object, material, ref triangles, .. } in runs {
+        let indices: &mut [Option<usize>; 2] = known.entry((object, material)).or_default();
+        for triangle in triangles.clone() {
+            let index = *indices[usize::from(is_flat(obj, triangle))].get_or_insert_with(|| {
+                batches.push(Batch { object, material, triangles: Vec::new() });
+                batches.len() - 1
+            });
+            batches[index].triangles.push(triangle as u32);
+        }
+    }
+    batches
+}
+
+fn meshes(obj: &Obj, batches: &[Batch]) -> Vec<Mesh> {
+    let mut colors = linear_colors(&obj.colors);
+    let uncolored = colors.iter_mut().zip(&obj.colors).filter(|(_, written)| written.is_nan());
+    uncolored.for_each(|(color, _)| *color = Vec4::ONE);
+    let mesh = |welder: &mut Welder, batch: &Batch| {
+        let triangles = batch.triangles.iter().map(|&index| obj.triangles[index as usize]);
+        let mut mesh = welder.mesh(obj, &colors, triangles);
+        model::flip_v(&mut mesh);
+        mesh
+    };
+    batches.par_iter().map_init(|| Welder::new(obj), mesh).collect()
+}
+
+fn warn_of_unsupported(path: &Path, changes: &[Change], scene: &mut Scene) {
+    for change in changes {
+        if let State::Unsupported(message) = change.state
+            && scene.warnings.iter().all(|warning| warning.message != message)
+        {
+            scene.warn(Place::at(path, change.line), message);
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! The statements of an OBJ file. A large file is cut into pieces that are parsed at once.
+
+use std::ops::Range;
+use std::path::Path;
+
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::super::text::{first_word, not_a_number, quoted, statements};
+use super::super::{limits, polygon, text};
+use crate::error::{Error, Place, Result};
+
+const PIECE_BYTES: usize = if cfg!(test) { 64 } else { 1 << 20 };
+
+/// Stands for a coordinate or normal that a corner does not have.
+pub(super) const ABSENT: u32 = u32::MAX;
+
+/// Indices, from 0, of a face's corner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Corner {
+    pub position: u32,
+    pub uv: u32,
+    pub normal: u32,
+}
+
+/// A statement that holds for the faces after it.
+#[derive(Clone, Debug)]
+pub(super) enum State {
+    Object(String),
+    Group(String),
+    Material(String),
+    Library(String),
+    /// 0 is off.
+    Smoothing(u32),
+    /// Geometry of a kind that is not rendered.
+    Unsupported(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Change {
+    pub state: State,
+    pub line: usize,
+    /// How many triangles come before it.
+    pub triangle: usize,
+}
+
+/// A whole file. All indices are in range, and all positions and UVs finite.
+#[derive(Debug, Default)]
+pub(super) struct Obj {
+    pub positions: Vec<Vec3>,
+    /// Empty, or one for each position; NaN where a position has none.
+    pub colors: Vec<Vec3>,
+    pub uvs: Vec<Vec2>,
+    pub normals: Vec<Vec3>,
+    pub triangles: Vec<[Corner; 3]>,
+    pub changes: Vec<Change>,
+}
+
+/// How many lines, and how many positions, UVs and normals.
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    lines: usize,
+    attributes: [usize; 3],
+}
+
+/// A piece of a file. Its faces wait for the other pieces' positions to be triangulated.
+#[derive(Default)]
+struct Piece {
+    /// Its changes count faces.
+    obj: Obj,
+    corners: Vec<Corner>,
+    faces: Vec<Range<usize>>,
+}
+
+pub(super) fn parse(path: &Path, text: &str) -> Result<Obj> {
+    let texts = cut(text);
+    let mut total = Counts::default();
+    let mut starts: Vec<Counts> = texts.par_iter().map(|text| count(text)).collect();
+    for start in &mut starts {
+        let own = std::mem::replace(start, total);
+        total.lines += own.lines;
+        total.attributes = [0, 1, 2].map(|kind| total.attributes[kind] + own.attributes[kind]);
+    }
+    let too_many = |message| Error::invalid(path, message);
+    total.attributes.into_iter().try_for_each(|n| limits::VERTICES.check(n)).map_err(too_many)?;
+
+    let read = |(text, start): (&&str, Counts)| Piece::read(path, text, start, total);
+    let pieces: Vec<Result<Piece>> = texts.par_iter().zip(starts).map(read).collect();
+    let pieces: Vec<Piece> = pieces.into_iter().collect::<Result<_>>()?;
+    let faces = pieces.iter().flat_map(|piece| &piece.faces);
+    limits::TRIANGLES.check(faces.map(|face| face.len() - 2).sum::<usize>()).map_err(too_many)?;
+    Ok(join(pieces))
+}
+
+/// Cuts after line ends that no backslash continues.
+fn cut(mut text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    while text.len() > PIECE_BYTES {
+        let bytes = text.as_bytes();
+        let mut ends = memchr::memchr_iter(b'\n', &bytes[PIECE_BYTES..]).map(|at| PIECE_BYTES + at);
+        let Some(end) = ends.find(|&end| !bytes[..end].trim_ascii_end().ends_with(b"\\")) else {
+            break;
+        };
+        pieces.push(&text[..=end]);
+        text = &text[end + 1..];
+    }
+    pieces.push(text);
+    pieces
+}
+
+fn count(text: &str) -> Counts {
+    let mut counts = Counts { lines: text::lines(text).count(), ..Counts::default() };
+    for (_, statement) in statements(text) {
+        match first_word(&statement).0 {
+            "v" => counts.attributes[0] += 1,
+            "vt" => counts.attributes[1] += 1,
+            "vn" => counts.attributes[2] += 1,
+            _ => {}
+        }
+    }
+    counts
+}
+
+fn join(mut pieces: Vec<Piece>) -> Obj {
+    let mut all = Obj::default();
+    let colored = pieces.iter().any(|piece| !piece.obj.colors.is_empty());
+    for Piece { obj, .. } in &mut pieces {
+        if colored {
+            obj.colors.resize(obj.positions.len(), Vec3::NAN);
+        }
+        all.positions.extend(std::mem::take(&mut obj.positions));
+        all.colors.extend(std::mem::take(&mut obj.colors));
+        all.uvs.extend(std::mem::take(&mut obj.uvs));
+        all.normals.extend(std::mem::take(&mut obj.normals));
+    }
+    let done: Vec<Obj> =
+        pieces.into_par_iter().map(|each| each.triangulate(&all.positions)).collect();
+    all.triangles.reserve_exact(done.iter().map(|obj| obj.triangles.len()).sum());
+    for obj in done {
+        let shift =
+            |change: Change| Change { triangle: change.triangle + all.triangles.len(), ..change };
+        all.changes.extend(obj.changes.into_iter().map(shift));
+        all.triangles.extend(obj.triangles);
+    }
+    all
+}
+
+impl Piece {
+    fn read(path: &Path, text: &str, start: Counts, total: Counts) -> Result<Self> {
+        let mut piece = Self::default();
+        for (line, statement) in statements(text) {
+            let line = start.lines + line;
+            let state = piece.statement(&statement, start, total);
+            if let Some(state) =
+                state.map_err(|fault| Error::invalid(Place::at(path, line), fault))?
+            {
+                piece.obj.changes.push(Change { state, line, triangle: piece.faces.len() });
+            }
+        }
+        Ok(piece)
+    }
+
+    fn statement(
+        &mut self,
+        text: &str,
+        start: Counts,
+        total: Counts,
+    ) -> Result<Option<State>, String> {
+        let (keyword, rest) = first_word(text);
+        match keyword {
+            "v" => self.vertex(rest)?,
+            "vt" => {
+                let uv = Vec2::from(numbers(rest, 1)?.0);
+                self.obj.uvs.push(if uv.is_finite() { uv } else { Vec2::ZERO });
+            }
+            "vn" => self.obj.normals.push(numbers(rest, 3)?.0.into()),
+            "f" => self.face(rest, start, total)?,
+            _ => return Ok(state(keyword, rest)),
+        }
+        Ok(None)
+    }
+
+    fn vertex(&mut self, rest: &str) -> Result<(), String> {
+        let ([x, y, z, r, g, b], count) = numbers(rest, 3)?;
+        let position = Vec3::new(x, y, z);
+        if !position.is_finite() {
+            return Err(format!("the position {position} is not finite"));
+        }
+        if count == 6 {
+            self.obj.colors.resize(self.obj.positions.len(), Vec3::NAN);
+            self.obj.colors.push(Vec3::new(r, g, b));
+        }
+        self.obj.positions.push(position);
+        Ok(())
+    }
+
+    fn face(&mut self, rest: &str, start: Counts, total: Counts) -> Result<(), String> {
+        let own = [self.obj.positions.len(), self.obj.uvs.len(), self.obj.normals.len()];
+        let first = self.corners.len();
+        for word in words(rest) {
+            let mut indices = [ABSENT; 3];
+            for (kind, digits) in word.splitn(3, ['/']).enumerate() {
+                if kind == 0 || !digits.is_empty() {
+                    let seen = start.attributes[kind] + own[kind];
+                    indices[kind] = index(digits, kind, seen, total.attributes[kind])?;
+                }
+            }
+            let [position, uv, normal] = indices;
+            self.corners.push(Corner { position, uv, normal });
+        }
+        match self.corners.len() - first {
+            count @ ..3 => return Err(format!("a face needs three corners; this has {count}")),
+            count => limits::POLYGON_CORNERS.check(count)?,
+        }
+        self.faces.push(first..self.corners.len());
+        Ok(())
+    }
+
+    fn triangulate(self, positions: &[Vec3]) -> Obj {
+        let Self { mut obj, corners, faces } = self;
+        let mut before = Vec::with_capacity(faces.len() + 1);
+        for face in faces.into_iter().map(|face| &corners[face]) {
+            before.push(obj.triangles.len());
+            polygon::triangulate(
+                face.len(),
+                |corner| positions[face[corner].position as usize],
+                |triangle| obj.triangles.push(triangle.map(|corner| face[corner])),
+            );
+        }
+        before.push(obj.triangles.len());
+        obj.changes.iter_mut().for_each(|change| change.triangle = before[change.triangle]);
+        obj
+    }
+}
+
+fn state(keyword: &str, rest: &str) -> Option<State> {
+    Some(match keyword {
+        "o" => State::Object(rest.into()),
+        "g" => State::Group(rest.into()),
+        "usemtl" => State::Material(rest.into()),
+        "mtllib" => State::Library(rest.into()),
+        "s" => State::Smoothing(first_word(rest).0.parse().unwrap_or(u32::from(rest == "on"))),
+        "p" | "l" => State::Unsupported("points and lines have no surface and are left out"),
+        "surf" | "curv" => State::Unsupported("free-form geometry is left out; export polygons"),
+        _ => return None,
+    })
+}
+
+/// The words before a comment.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split_ascii_whitespace().take_while(|word| !word.starts_with('#'))
+}
+
+/// The first `N` numbers, padded with zeros, and how many of them there are.
+fn numbers<const N: usize>(text: &str, least: usize) -> Result<([f32; N], usize), String> {
+    let (mut numbers, mut count) = ([0.0; N], 0);
+    for (number, word) in numbers.iter_mut().zip(words(text)) {
+        *number = word.parse().map_err(|_| not_a_number(word))?;
+        count += 1;
+    }
+    if count < least {
+        return Err(format!("expected {least} numbers but found {count}"));
+    }
+    Ok((numbers, count))
+}
+
+/// Negative indices count back from the `seen` entries that precede the face.
+fn index(digits: &str, kind: usize, seen: usize, total: usize) -> Result<u32, String> {
+    let written: i64 = digits.parse().map_err(|_| format!("{} is not an index", quoted(digits)))?;
+    let index = if written < 0 { seen as i64 + written } else { written - 1 };
+    if (0..total as i64).contains(&index) {
+        Ok(index as u32)
+    } else if kind > 0 && (written == 0 || total == 0) {
+        // Exporters write such indices for attributes that they then leave out.
+        Ok(ABSENT)
+    } else {
+        let name = ["vertex", "texture coordinate", "normal"][kind];
+        Err(format!("{name} {written} is out of range: the file has {total}, counted from 1"))
+    }
+}
