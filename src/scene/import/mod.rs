@@ -10,6 +10,8 @@ mod obj;
 mod ply;
 mod polygon;
 mod stl;
+#[cfg(test)]
+mod tests;
 mod text;
 mod toml;
 

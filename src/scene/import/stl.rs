@@ -74,7 +74,7 @@ fn from_text(path: &Path, text: &str) -> Result<Vec<Vec3>> {
             limits::TRIANGLES.check(positions.len() / 3).map_err(fault)?;
             corners.clear();
         }
-        closed = is("endsolid") || is("end") || closed && !is("facet");
+        closed = is("endsolid") || is("end") && rest.starts_with("solid") || closed && !is("facet");
         last = number;
     }
     if !closed {
