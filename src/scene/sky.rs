@@ -218,3 +218,35 @@ fn sphere(count: usize) -> impl Iterator<Item = Vec3> {
         (Vec3::new(sine, 0.0, cosine) * (1.0 - y * y).sqrt()).with_y(y)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::luminance;
+
+    fn sun(elevation: f32) -> Option<Rgb> {
+        match (Sky { elevation, ..Sky::default() }).lights().1? {
+            Light::Sun { irradiance, .. } => Some(irradiance),
+            _ => None,
+        }
+    }
+
+    #[test]
+    fn the_sun_overhead_follows_beers_law_and_reddens_as_it_sets() {
+        // Each layer's coefficient times its equivalent thickness above the eye.
+        let depth = RAYLEIGH * 7.9 + OZONE * 15.0 + 1.11 * AEROSOL * 1.104;
+        let ratio = sun(90.0).unwrap() / (SUN_ILLUMINANCE * (-depth).exp());
+        assert!(ratio.abs_diff_eq(Rgb::ONE, 0.015), "{ratio}");
+        assert!(sun(3.0).is_some_and(|low| low.x > 5.0 * low.z));
+        assert_eq!(sun(-4.0), None);
+    }
+
+    #[test]
+    fn a_clear_zenith_is_blue_and_some_thousand_candela_a_square_metre() {
+        let (environment, _) = Sky { elevation: 45.0, ..Sky::default() }.lights();
+        let zenith =
+            Rgb::from_slice(&environment.map.unwrap().texel(0, false)) * environment.radiance;
+        assert!(zenith.z > 2.0 * zenith.x, "{zenith}");
+        assert!((1500.0..6000.0).contains(&luminance(zenith)), "{zenith}");
+    }
+}

@@ -3,6 +3,7 @@
 mod attributes;
 pub(crate) mod bitmap;
 pub(crate) mod files;
+mod gltf;
 pub(crate) mod limits;
 mod mitsuba;
 mod model;
@@ -57,7 +58,15 @@ pub struct LoadOptions {
 type Importer = fn(&Path, &LoadOptions) -> Result<Scene>;
 
 /// The importer for each extension.
-const IMPORTERS: &[(&str, Importer)] = &[("obj", obj::load), ("ply", ply::load), ("stl", stl::load), ("toml", toml::load), ("xml", mitsuba::load)];
+const IMPORTERS: &[(&str, Importer)] = &[
+    ("gltf", gltf::load),
+    ("glb", gltf::load),
+    ("obj", obj::load),
+    ("ply", ply::load),
+    ("stl", stl::load),
+    ("toml", toml::load),
+    ("xml", mitsuba::load),
+];
 
 impl Scene {
     /// Reads a scene or a model, with all that it refers to. The extension decides the format.

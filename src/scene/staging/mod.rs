@@ -6,6 +6,8 @@ mod ground;
 mod lighting;
 mod shot;
 mod studio;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 

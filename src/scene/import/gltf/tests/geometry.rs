@@ -1,0 +1,126 @@
+use glam::{Vec3, Vec4};
+
+use super::*;
+use crate::scene::{Light, Projection};
+
+#[test]
+fn every_way_to_store_a_file_gives_the_same_mesh() {
+    let document = Document::square();
+    let windows = format!("\u{feff}{}", document.embedded().replace('\n', "\r\n"));
+    let decimals = document.embedded().replace("\"count\": 4", "\"count\": 4.0");
+    let outside = |uri: &str| document.clone().set("/buffers/0/uri", uri.into()).json.to_string();
+    let scenes = [
+        load_files(&[("a.gltf", document.embedded().as_bytes())]),
+        load_files(&[("A.GLTF", windows.as_bytes())]),
+        load_files(&[("a.gltf", decimals.as_bytes())]),
+        load_files(&[
+            ("a.gltf", outside("b%20%C3%A4.bin").as_bytes()),
+            ("b ä.bin", &document.binary),
+        ]),
+        load_files(&[
+            ("a.gltf", outside("100%25.bin").as_bytes()),
+            ("100%25.bin", &document.binary),
+        ]),
+    ];
+    let expected = format!("{:?}", mesh(&document.load(), 0));
+    for scene in scenes {
+        assert_eq!(format!("{:?}", mesh(&scene.unwrap(), 0)), expected);
+    }
+}
+
+#[test]
+fn strips_and_fans_keep_their_winding() {
+    for (mode, indices) in [(5, [0_u16, 1, 3, 2]), (6, [0, 1, 2, 3])] {
+        let mut document = Document::square();
+        let indices = document.accessor("SCALAR", U16, &indices);
+        document.set(&format!("{PRIMITIVE}/indices"), indices.into());
+        let mesh = mesh(&document.set(&format!("{PRIMITIVE}/mode"), mode.into()).load(), 0);
+        let corners =
+            mesh.triangles.iter().map(|it| it.map(|index| mesh.positions[index as usize]));
+        let normals: Vec<Vec3> = corners.map(|[a, b, c]| (b - a).cross(c - a)).collect();
+        assert_eq!(normals, [Vec3::Z; 2]);
+    }
+}
+
+#[test]
+fn quantised_padded_and_sparse_positions_are_read() {
+    let mut document = Document::square();
+    let padded = [0, 0, 0, 7, 32767, 0, 0, 7, 32767, -32768, 0, 7, 0, 32767, 0, 7_i16];
+    let position = document.accessor("VEC4", I16, &padded);
+    let accessor = format!("/accessors/{position}");
+    document.attribute("POSITION", position).set(&format!("{accessor}/type"), "VEC3".into());
+    document.set(&format!("{accessor}/normalized"), true.into());
+    document.set(&format!("/bufferViews/{position}/byteStride"), 8.into());
+    assert_corner(&document.load(), 0, [1.0, -1.0, 0.0]);
+
+    let (indices, values) = (document.view(&[2]), document.view(cast_slice(&[0, 0, 32767_i16])));
+    let indices = json!({"bufferView": indices, "componentType": 5121});
+    let sparse = json!({"count": 1, "indices": indices, "values": {"bufferView": values}});
+    assert_corner(&document.set(&format!("{accessor}/sparse"), sparse).load(), 0, [0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn meshopt_views_are_decompressed() {
+    let mut document = Document::square();
+    let vertices = [[0_f32, 0., 0.], [1., 0., 0.], [3., 4., 5.], [0., 1., 0.]];
+    let view = document.view(&::meshopt::encode_vertex_buffer(&vertices).unwrap());
+    let mut packed = document.json["bufferViews"][view].clone();
+    (packed["mode"], packed["count"], packed["byteStride"]) =
+        ("ATTRIBUTES".into(), 4.into(), 12.into());
+    document.set("/bufferViews/0/extensions/EXT_meshopt_compression", packed);
+    assert_corner(&document.load(), 0, [3.0, 4.0, 5.0]);
+}
+
+#[test]
+fn transforms_compose_in_double_precision() {
+    let mut document = Document::square();
+    let far = json!({"translation": [1e9, 0, 0], "children": [1]});
+    document.set("/nodes", json!([far, {"mesh": 0, "translation": [-999_999_999.75, 0, 0]}]));
+    assert_corner(&document.load(), 0, [1.25, 1.0, 0.0]);
+}
+
+#[test]
+fn gpu_instances_share_one_group_and_sit_inside_their_node() {
+    let mut document = Document::square();
+    let shifts = document.floats("VEC3", &[0., 0., 0., 5., 0., 0.]);
+    document
+        .set("/nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION", shifts.into());
+    let scene = document.set("/nodes/0/scale", json!([2, 2, 2])).load();
+    assert_eq!((scene.groups.len(), scene.instances.len()), (1, 2));
+    assert_corner(&scene, 1, [12.0, 2.0, 0.0]);
+    let summary = scene.summary();
+    assert_eq!((summary.triangles, summary.stored_triangles), (4, 2));
+}
+
+#[test]
+fn tangents_are_made_only_for_normal_maps_and_point_up_the_picture() {
+    let mut document = Document::square();
+    assert!(mesh(&document.load(), 0).tangents.is_empty());
+    let map = document.texture([128, 128, 255, 255]);
+    document.set("/materials/0/normalTexture", map);
+    assert_eq!(mesh(&document.load(), 0).tangents, [Vec4::new(1.0, 0.0, 0.0, 1.0); 4]);
+    let mirrored = document.floats("VEC2", &[1., 1., 0., 1., 0., 0., 1., 0.]);
+    let scene = document.attribute("TEXCOORD_0", mirrored).load();
+    assert_eq!(mesh(&scene, 0).tangents, [Vec4::new(-1.0, 0.0, 0.0, -1.0); 4]);
+}
+
+#[test]
+fn a_files_camera_and_lamp_replace_the_defaults() {
+    let mut document = Document::square();
+    let bare = document.load();
+    assert!(bare.environment.is_some() && !bare.look.auto_exposure);
+
+    let lens = json!({"yfov": 0.5, "znear": 0.1, "aspectRatio": 2});
+    document.set("/cameras", json!([{"type": "perspective", "perspective": lens}]));
+    document.set("/extensions/KHR_lights_punctual/lights", json!([{"type": "directional"}]));
+    let lamp = json!({"KHR_lights_punctual": {"light": 0}});
+    let node = json!({"name": "eye", "camera": 0, "extensions": lamp, "rotation": [0, 1, 0, 0], "scale": [3, 3, 3]});
+    document.push("nodes", node);
+    let scene = document.set("/scenes/0/nodes", json!([0, 1])).load();
+    assert_eq!(scene.camera_names(), ["eye"]);
+    assert_eq!(scene.camera.projection, Projection::Perspective { fov: 0.5 });
+    assert_eq!(scene.camera.transform.matrix3.z_axis, DVec3::NEG_Z);
+    assert_eq!((scene.settings.width, scene.settings.height), (1440, 720));
+    assert!(matches!(scene.lights[..], [Light::Sun { direction: DVec3::Z, .. }]));
+    assert!(scene.environment.is_none() && scene.look.auto_exposure);
+}
