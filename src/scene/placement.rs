@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::animation::{Actor, Follower, Target};
-use super::{Camera, Instance, Light, Scene, Surface};
+use super::{Camera, Instance, Light, Part, Scene, Surface};
 
 /// The transform without its scale and shear; `None` if it is singular.
 pub(crate) fn orthonormal(transform: &DAffine3) -> Option<DAffine3> {
@@ -61,6 +61,25 @@ impl Scene {
         for follower in self.animation.actors.iter_mut().flat_map(|actor| &mut actor.followers) {
             follower.outer = transform * follower.outer;
         }
+    }
+
+    /// Makes a small, still model a single instance, so that each copy of it is only one more.
+    pub(crate) fn merge_instances(&mut self, name: &str) {
+        const MOST_PARTS: u64 = 1000;
+        const MOST_TRIANGLES: u64 = 100_000;
+        let is_still = self.animation.actors.is_empty() && self.variants.parts.is_empty();
+        let is_small = self.count_instanced(|_| 1) <= MOST_PARTS
+            && self.count_instanced(Part::triangle_count) <= MOST_TRIANGLES;
+        if self.instances.len() < 2 || !is_still || !is_small {
+            return;
+        }
+        let groups = std::mem::take(&mut self.groups);
+        let placed = |instance: Instance| {
+            let parts = groups[instance.group].parts.iter().cloned();
+            parts.map(move |part| Part { transform: instance.transform * part.transform, ..part })
+        };
+        let parts = self.instances.drain(..).flat_map(placed).collect();
+        self.add_object(name, parts);
     }
 
     /// Adds a model once for each placement. The copies share its groups and materials.

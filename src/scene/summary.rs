@@ -100,7 +100,8 @@ impl Scene {
         meshes.collect::<HashMap<_, _>>().values().sum()
     }
 
-    fn count_instanced(&self, count: impl Fn(&Part) -> usize) -> u64 {
+    /// A sum over all parts, with each instance counted.
+    pub(crate) fn count_instanced(&self, count: impl Fn(&Part) -> usize) -> u64 {
         let totals: Vec<usize> =
             self.groups.iter().map(|group| group.parts.iter().map(&count).sum()).collect();
         self.instances.iter().map(|instance| totals[instance.group] as u64).sum()

@@ -46,6 +46,10 @@ pub(super) fn room(present: usize, each: usize) -> impl Fn(u64) -> Result<(), St
     }
 }
 
+pub(super) fn has_pattern(table: &Table) -> bool {
+    PATTERNS.iter().any(|(key, _)| table.value(key).is_some())
+}
+
 /// The copies that a table's pattern asks for, about the origin and with their jitter.
 pub(super) fn pattern(table: &Table, room: Room) -> Result<(Vec<DAffine3>, Random)> {
     let mut random = Random(table.get("seed")?.unwrap_or(0));

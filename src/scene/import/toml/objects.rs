@@ -58,6 +58,9 @@ impl Builder {
         if lead != 0.0 || model.time().is_some() {
             model.pose(0.0);
         }
+        if copies::has_pattern(table) {
+            model.merge_instances(&model.name.clone());
+        }
         self.place(model, table, defined)
     }
 

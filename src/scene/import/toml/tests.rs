@@ -232,3 +232,64 @@ fn a_saved_view_restores_everything() {
     assert_eq!(contents(&restored), contents(&scene));
     assert!(scene.view_to_toml(&camera, &settings, &look, Some(&source)).is_err());
 }
+
+fn project_file(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+#[test]
+fn a_version_1_scene_keeps_its_meaning() {
+    let scene =
+        Scene::load(project_file("tests/fixtures/scene-v1.toml"), &LoadOptions::default()).unwrap();
+    let Summary { point_lights, spot_lights, suns, emitting_shapes, .. } = scene.summary();
+    assert_eq!((point_lights, spot_lights, suns, emitting_shapes), (1, 1, 2, 1));
+    assert_eq!(
+        scene.camera.transform,
+        glam::DAffine3::from_translation(DVec3::new(0.0, 2.0, 10.0))
+    );
+    assert_eq!(
+        (scene.settings.width, scene.settings.limits.samples, scene.look.exposure),
+        (64, Some(8), -1.0)
+    );
+    // SplitMix64's first number from seed 0 is 0xe220a8397b1dcdaf.
+    let first = scene.instances.iter().find(|instance| instance.name == "scattered").unwrap();
+    assert!((first.transform.translation.x - 0.766_621_6).abs() < 1e-6);
+}
+
+#[test]
+fn the_showcase_loads_cleanly_and_is_as_large_as_it_says() {
+    let summary = |entry: std::io::Result<std::fs::DirEntry>| {
+        Scene::load(entry.unwrap().path(), &LoadOptions::default()).unwrap().summary()
+    };
+    let all: Vec<Summary> = project_file("scenes").read_dir().unwrap().map(summary).collect();
+    assert!(all.iter().all(|scene| scene.warnings.is_empty()));
+    assert!(all.iter().any(|scene| scene.triangles > 1_000_000 && scene.instances < 10_000));
+    assert!(all.iter().any(|scene| scene.emitting_shapes > 1000));
+}
+
+#[test]
+fn mutated_scenes_give_a_located_error_or_finite_transforms() {
+    // Without the sky and the built-in scene, which would take most of the time.
+    let text = std::fs::read_to_string(project_file("tests/fixtures/scene-v1.toml")).unwrap();
+    let skipped = ["#", "version", "[base]", "[[model]]", "[override", "[environment]"];
+    let sections =
+        text.split("\n\n").filter(|it| !skipped.iter().any(|start| it.starts_with(start)));
+    let text = sections.collect::<Vec<_>>().join("\n");
+    let digits: Vec<usize> =
+        text.match_indices(|c: char| c.is_ascii_digit()).map(|it| it.0).collect();
+    let values = ["0", "-1", "1e-300", "1e14", "nan", "inf", "[]", "''", "{}", "99999999999"];
+    let (folder, mut random, mut loaded) = (Folder::new(), super::copies::Random(1), 0);
+    for _ in 0..1000 {
+        let (mut mutant, at) = (text.clone(), digits[random.below(digits.len())]);
+        mutant.replace_range(at..=at, values[random.below(values.len())]);
+        match folder.load(&mutant) {
+            Ok(scene) => {
+                assert!(scene.camera.transform.is_finite(), "{mutant}");
+                assert!(scene.instances.iter().all(|each| each.transform.is_finite()), "{mutant}");
+                loaded += 1;
+            }
+            Err(error) => assert!(error.to_string().contains("scene.toml:"), "{error}"),
+        }
+    }
+    assert!((50..950).contains(&loaded), "{loaded} loaded");
+}
