@@ -11,6 +11,7 @@ mod obj;
 mod ply;
 mod polygon;
 mod stl;
+mod tangents;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -73,6 +74,10 @@ impl Scene {
     pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
         let path = path.as_ref();
         let mut scene = import(path, options)?;
+        if let Some((name, _)) = options.parameters.first().filter(|_| is_model(path)) {
+            let message = format!("there is no parameter {name:?}; only Mitsuba scenes have any");
+            return Err(Error::invalid(path, message));
+        }
         check_totals(&scene).map_err(|message| Error::invalid(path, message))?;
         if scene.instances.is_empty() {
             if is_model(path) {

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{DAffine3, Vec3};
+use glam::DAffine3;
 
-use super::files;
+use super::{files, tangents};
 use crate::scene::{Material, Mesh, Part, Pbr, Rgb, Scene, Shape, Surface};
 
 pub(super) const NO_FACES: &str = "the file has no faces; points and lines cannot be rendered";
@@ -28,9 +28,31 @@ pub(super) fn add(scene: &mut Scene, path: &Path, mesh: Mesh, material: Material
     scene.add_object(files::stem(path), vec![part]);
 }
 
-/// A mesh with a triangle for every three positions.
-pub(super) fn unindexed(positions: Vec<Vec3>) -> Mesh {
-    let firsts = (0..positions.len() as u32).step_by(3);
-    let triangles = firsts.map(|first| [first, first + 1, first + 2]).collect();
-    Mesh { positions, triangles, ..Mesh::default() }
+/// A triangle for every three vertices.
+pub(super) fn unindexed_triangles(vertices: usize) -> Vec<[u32; 3]> {
+    (0..vertices as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect()
+}
+
+/// These vertices of a mesh, in this order, without triangles.
+pub(super) fn select_vertices(mesh: &Mesh, origins: &[u32]) -> Mesh {
+    fn select<T: Copy>(values: &[T], origins: &[u32]) -> Vec<T> {
+        origins.iter().filter_map(|&index| values.get(index as usize).copied()).collect()
+    }
+    Mesh {
+        positions: select(&mesh.positions, origins),
+        normals: select(&mesh.normals, origins),
+        uvs: [select(&mesh.uvs[0], origins), Vec::new()],
+        colors: select(&mesh.colors, origins),
+        ..Mesh::default()
+    }
+}
+
+/// Adds the tangents that normal maps are baked against, if the mesh has UVs.
+pub(super) fn add_tangents(mesh: &mut Mesh) {
+    if !mesh.uvs[0].is_empty() {
+        let mut triangles = std::mem::take(&mut mesh.triangles);
+        let (origins, tangents) =
+            tangents::generate(&mut triangles, &mesh.positions, &mesh.normals, &mesh.uvs[0]);
+        *mesh = Mesh { triangles, tangents, ..select_vertices(mesh, &origins) };
+    }
 }

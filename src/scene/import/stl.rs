@@ -8,7 +8,7 @@ use super::files::{self, Files};
 use super::text::{finite, first_word, lines};
 use super::{LoadOptions, limits, model, polygon};
 use crate::error::{Error, Place, Result};
-use crate::scene::Scene;
+use crate::scene::{Mesh, Scene};
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
@@ -19,7 +19,9 @@ pub(super) fn load(path: &Path, _: &LoadOptions) -> Result<Scene> {
     if positions.is_empty() {
         return Err(Error::invalid(path, model::NO_FACES));
     }
-    model::add(&mut scene, path, model::unindexed(positions), model::plain(false));
+    let triangles = model::unindexed_triangles(positions.len());
+    let mesh = Mesh { positions, triangles, ..Mesh::default() };
+    model::add(&mut scene, path, mesh, model::plain(false));
     files.record(&mut scene);
     Ok(scene)
 }

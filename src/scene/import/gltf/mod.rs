@@ -15,7 +15,6 @@ mod materials;
 mod meshes;
 mod meshopt;
 mod primitive;
-mod tangents;
 #[cfg(test)]
 mod tests;
 mod textures;

@@ -8,11 +8,11 @@ use super::accessor::Accessor;
 use super::buffers::Views;
 use super::draco::Draco;
 use super::json::Json;
-use super::tangents;
 use crate::error::Result;
 use crate::scene::Mesh;
 use crate::scene::animation::{Deformable, MorphTarget};
 use crate::scene::import::limits;
+use crate::scene::import::tangents;
 
 const TRIANGLES: usize = 4;
 const STRIP: usize = 5;

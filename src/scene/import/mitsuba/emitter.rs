@@ -16,7 +16,10 @@ pub(super) fn add(node: Node, textures: &Textures, scene: &mut Scene) -> Result<
         "constant" => Environment::new(color("radiance")?, None),
         "envmap" => map(node, textures)?,
         // Declared here for a shape to refer to.
-        "area" if !node.id.is_empty() => return Ok(node.ignore_rest()),
+        "area" if !node.id.is_empty() => {
+            node.ignore_rest();
+            return Ok(());
+        }
         "area" => return Err(node.error("it must stand inside a <shape>")),
         _ => {
             scene.lights.push(light(node, color)?);

@@ -19,7 +19,7 @@ use super::attributes::linear_colors;
 use super::files::{self, Files};
 use super::{LoadOptions, model};
 use crate::error::{Error, Place, Result};
-use crate::scene::{Mesh, Part, Scene, Shape};
+use crate::scene::{Mesh, Part, Relief, Scene, Shape};
 
 /// All of a file's faces as one mesh, with its UVs as written and without materials.
 pub(super) fn mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {
@@ -38,12 +38,20 @@ pub(super) fn load(path: &Path, _: &LoadOptions) -> Result<Scene> {
     let corners = |(low, high): (Vec3, Vec3), &point| (low.min(point), high.max(point));
     let (low, high) = obj.positions.iter().fold((Vec3::MAX, Vec3::MIN), corners);
     let size = low.as_dvec3().distance(high.as_dvec3()) as f32;
-    let (materials, meshes) = rayon::join(
+    let (materials, mut meshes) = rayon::join(
         || material::load(path, &changes, size, &files, &mut scene),
         || meshes(&obj, &batches),
     );
 
     let materials = materials?;
+    batches.par_iter().zip(&mut meshes).for_each(|(batch, mesh)| {
+        let relief =
+            materials.get(batch.material).and_then(|&id| scene.materials[id].relief.as_ref());
+        if matches!(relief, Some(Relief::Normal { .. })) {
+            model::add_tangents(mesh);
+        }
+    });
+
     let mut groups: HashMap<&str, usize> = HashMap::new();
     let mut plain = None;
     for (batch, mesh) in batches.iter().zip(meshes) {

@@ -186,7 +186,9 @@ impl Ply {
         let by_corner = corner_uvs.len() == 3 * mesh.triangles.len();
         mesh.colors = linear_colors(&vertex_colors);
         if by_face || by_corner {
-            mesh = separate_triangles(&mesh);
+            let origins = mesh.triangles.as_flattened();
+            let triangles = model::unindexed_triangles(origins.len());
+            mesh = Mesh { triangles, ..model::select_vertices(&mesh, origins) };
         }
         if by_face {
             mesh.colors =
@@ -211,18 +213,4 @@ fn color_reader(element: &Element) -> impl Fn(&Row) -> Option<Vec3> + use<> {
         _ => 255.0,
     };
     move |row| Some(Vec3::from(row.get(channels?)) / white)
-}
-
-/// The same mesh with three vertices of its own for each triangle.
-fn separate_triangles(mesh: &Mesh) -> Mesh {
-    fn spread<T: Copy>(values: &[T], mesh: &Mesh) -> Vec<T> {
-        let indices = mesh.triangles.as_flattened().iter();
-        indices.filter_map(|&index| values.get(index as usize).copied()).collect()
-    }
-    Mesh {
-        normals: spread(&mesh.normals, mesh),
-        uvs: [spread(&mesh.uvs[0], mesh), Vec::new()],
-        colors: spread(&mesh.colors, mesh),
-        ..model::unindexed(spread(&mesh.positions, mesh))
-    }
 }

@@ -91,6 +91,7 @@ fn map_bump_holds_normals_or_heights() {
         panic!("not a normal map")
     };
     assert!(scale == 0.5 && matches!(texture.pattern, Pattern::Bitmap { srgb: false, .. }));
+    assert_eq!(mesh(&with("norm normals.png").unwrap(), 0).tangents[0].w, 1.0);
     assert!(matches!(relief("bump -bm 2 grey.png"), Relief::Bump(_)));
 }
 
