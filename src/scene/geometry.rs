@@ -128,6 +128,12 @@ impl Bounds {
         (self.min + self.max) / 2.0
     }
 
+    /// The lowest and highest corner, moved outwards by more than float arithmetic can err.
+    pub fn to_outer_floats(self) -> [Vec3; 2] {
+        let margin = self.min.abs().max(self.max.abs()) * 1e-6;
+        [(self.min - margin).as_vec3(), (self.max + margin).as_vec3()]
+    }
+
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {
             return *self;

@@ -93,7 +93,8 @@ pub(super) fn set_environment(scene: &mut Scene, table: &Table, files: &Files) -
         None if table.value("file").is_some() => Some(Surroundings::Map),
         None => table.value("color").map(|_| Surroundings::Uniform),
     };
-    let uniform = || Ok(Environment::new(table.get("color")?.unwrap_or(Rgb::ONE), None));
+    let uniform =
+        || Ok::<_, crate::Error>(Environment::new(table.get("color")?.unwrap_or(Rgb::ONE), None));
     match kind {
         Some(Surroundings::Map) => {
             let file = table.require("file")?;

@@ -1,0 +1,50 @@
+//! Compiles the shaders for the CPU, and derives the Rust side of all that they share with it.
+
+mod abi;
+mod kernels;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+fn main() -> std::io::Result<()> {
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    for entry in fs::read_dir("shaders")? {
+        let path = entry?.path();
+        if !path.ends_with("ptx") {
+            println!("cargo::rerun-if-changed={}", path.display());
+        }
+    }
+    fs::write(out.join("abi.rs"), abi::translate(&files("shaders/abi", "h")?)?)?;
+
+    let entries = files("shaders/entry", "cpp")?;
+    let mut builds = vec![("weft_portable", &[][..])];
+    if env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64") {
+        builds.push(("weft_avx2", &["-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mpopcnt"]));
+    }
+    for (name, flags) in &builds {
+        compile(name, flags, &entries, &out);
+    }
+    let names: Vec<_> = builds.iter().map(|build| build.0).collect();
+    fs::write(out.join("cpu_kernels.rs"), kernels::declare(&entries, &names)?)
+}
+
+fn files(folder: &str, extension: &str) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+    paths.sort();
+    Ok(paths)
+}
+
+/// Each instruction set gets its own namespace, so that the linker cannot mix their functions.
+fn compile(name: &str, flags: &[&str], entries: &[PathBuf], out: &Path) {
+    let mut build = cc::Build::new();
+    build.cpp(true).cpp_link_stdlib(None).std("c++17").opt_level(2).debug(false);
+    build.include("shaders").define("weft", name).files(entries).out_dir(out.join(name));
+    // Fused multiply-adds would break the watertight triangle test.
+    build.flags(["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]);
+    build.flags(["-fno-exceptions", "-fno-rtti", "-fno-strict-aliasing"]).flags(flags);
+    build.warnings_into_errors(env::var_os("WEFT_DENY_WARNINGS").is_some());
+    build.compile(name);
+}

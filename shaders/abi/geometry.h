@@ -1,0 +1,123 @@
+// Shapes as the shaders read them. build.rs derives the Rust side from every file in this folder.
+#pragma once
+
+#include "math/vector.h"
+
+namespace weft {
+
+/// No index.
+constexpr u32 NONE = 0xFFFFFFFF;
+
+/// The rows of a 3×4 matrix.
+struct alignas(16) Affine {
+    Vec4 rows[3];
+};
+
+struct alignas(16) Vertex {
+    Vec3 position;
+    float u;
+    Vec3 normal;
+    float v;
+};
+
+/// The attributes that few meshes have.
+struct alignas(16) VertexExtra {
+    Vec4 tangent;
+    Vec2 second_uv;
+    u16 color[4];
+};
+
+struct alignas(16) Triangle {
+    u32 vertices[3];
+    /// Counted from its instance's first part.
+    u32 part;
+};
+
+constexpr u32 QUADRIC_SPHERE = 0;
+constexpr u32 QUADRIC_DISK = 1;
+constexpr u32 QUADRIC_CYLINDER = 2;
+
+/// A unit sphere, disk or cylinder, placed in the world.
+struct alignas(16) Quadric {
+    Affine to_object;
+    Affine to_world;
+    u32 kind;
+    u32 part;
+    u32 padding[2];
+};
+
+constexpr u32 PART_SMOOTH = 1 << 0;
+constexpr u32 PART_UV = 1 << 1;
+constexpr u32 PART_TANGENTS = 1 << 2;
+constexpr u32 PART_COLORS = 1 << 3;
+constexpr u32 PART_SECOND_UV = 1 << 4;
+/// A quadric whose front is its inside.
+constexpr u32 PART_FLIPPED = 1 << 5;
+
+/// A run of triangles, or one quadric, with one material.
+struct alignas(16) Part {
+    u32 material;
+    u32 flags;
+    /// The object id, unless the instance has one.
+    u32 object;
+    /// Added, wrapping, to a primitive's index to find its entry in `LightsView::of_primitive`.
+    u32 light_offset;
+};
+
+/// Eight children with boxes quantised to a byte a plane (after Ylitie, Karras and Laine 2017,
+/// "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs").
+struct alignas(16) BvhNode {
+    Vec3 origin;
+    /// A byte an axis: the float exponent of one quantisation step.
+    u32 exponents;
+    u32 first_child;
+    u32 first_primitive;
+    /// Bit 24 + i: child i is a node. Bits 3i to 3i + 2: one for each primitive in child i.
+    u32 contents;
+    u32 padding;
+    /// For x, y and z in turn: the eight low planes, then the eight high ones.
+    u32 planes[12];
+};
+
+constexpr u32 PRIMITIVE_QUADRIC = 1 << 0;
+constexpr u32 PRIMITIVE_INSTANCE = 1 << 1;
+/// Its material lets some rays through.
+constexpr u32 PRIMITIVE_MASKED = 1 << 2;
+/// Camera rays pass through its back.
+constexpr u32 PRIMITIVE_CULLED = 1 << 3;
+
+/// A leaf's entry. Only triangles use the corners.
+struct alignas(16) BvhPrimitive {
+    Vec3 a;
+    u32 index;
+    Vec3 b;
+    u32 flags;
+    Vec3 c;
+    u32 padding;
+};
+
+/// The most entries that a traversal's stack needs; the builder refuses deeper trees.
+constexpr u32 BVH_STACK_SIZE = 48;
+
+/// Primitives that share one acceleration structure. OptiX leaves `nodes` and `primitives` null.
+struct alignas(16) Block {
+    const BvhNode* nodes;
+    const BvhPrimitive* primitives;
+    const Triangle* triangles;
+    const Vertex* vertices;
+    /// Parts that have extras come first in a block, so these share the vertices' indices.
+    const VertexExtra* extras;
+    const Quadric* quadrics;
+};
+
+struct alignas(16) Instance {
+    Affine to_object;
+    Affine to_world;
+    Block block;
+    u32 first_part;
+    /// 0 where the parts have their own.
+    u32 object;
+    u32 padding[2];
+};
+
+}  // namespace weft

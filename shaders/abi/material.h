@@ -1,0 +1,112 @@
+// Materials and textures as the shaders read them.
+#pragma once
+
+#include "abi/geometry.h"
+
+namespace weft {
+
+constexpr u32 TEXELS_BYTES = 0;
+constexpr u32 TEXELS_WORDS = 1;
+constexpr u32 TEXELS_FLOATS = 2;
+/// `texels` holds the two colours as floats.
+constexpr u32 TEXELS_CHECKER = 3;
+
+constexpr u32 WRAP_REPEAT = 0;
+constexpr u32 WRAP_MIRROR = 1;
+constexpr u32 WRAP_CLAMP = 2;
+
+constexpr u32 TEXTURE_SRGB = 1 << 0;
+constexpr u32 TEXTURE_NEAREST = 1 << 1;
+constexpr u32 TEXTURE_SECOND_UV = 1 << 2;
+
+struct alignas(16) Texture {
+    const void* texels;
+    u32 width;
+    u32 height;
+    /// The two rows of the transform from surface coordinates.
+    Vec3 u_row;
+    u16 format;
+    u16 flags;
+    Vec3 v_row;
+    u16 wrap_u;
+    u16 wrap_v;
+    /// A number input reads the dot product of this and the texel.
+    Vec4 channel;
+};
+
+/// A colour, `value × texture`, or a number, `value.x × texture + value.y`.
+struct alignas(16) Input {
+    Vec3 value;
+    u32 texture;
+};
+
+constexpr u32 MATERIAL_DIFFUSE = 0;
+constexpr u32 MATERIAL_CONDUCTOR = 1;
+constexpr u32 MATERIAL_PLASTIC = 2;
+constexpr u32 MATERIAL_DIELECTRIC = 3;
+constexpr u32 MATERIAL_THIN_DIELECTRIC = 4;
+constexpr u32 MATERIAL_PBR = 5;
+constexpr u32 MATERIAL_DISNEY = 6;
+constexpr u32 MATERIAL_UNLIT = 7;
+constexpr u32 MATERIAL_BLEND = 8;
+constexpr u32 MATERIAL_SIDES = 9;
+
+/// The back is black.
+constexpr u32 MATERIAL_ONE_SIDED = 1 << 0;
+constexpr u32 MATERIAL_ROUGH = 1 << 1;
+constexpr u32 MATERIAL_BECKMANN = 1 << 2;
+constexpr u32 MATERIAL_NONLINEAR = 1 << 3;
+/// It scatters into single directions only, so sampling lights is of no use.
+constexpr u32 MATERIAL_SPECULAR = 1 << 4;
+/// Light may pass through it.
+constexpr u32 MATERIAL_TRANSMITS = 1 << 5;
+/// Its scattering depends on the tangent.
+constexpr u32 MATERIAL_ORIENTED = 1 << 6;
+constexpr u32 MATERIAL_BUMP_MAP = 1 << 7;
+constexpr u32 MATERIAL_NORMAL_MAP = 1 << 8;
+constexpr u32 MATERIAL_EMITS = 1 << 9;
+constexpr u32 MATERIAL_EMITS_BOTH_SIDES = 1 << 10;
+constexpr u32 MATERIAL_MASKED = 1 << 11;
+constexpr u32 MATERIAL_CULLED = 1 << 12;
+constexpr u32 MATERIAL_CATCHES_SHADOWS = 1 << 13;
+constexpr u32 MATERIAL_ABSORBS = 1 << 14;
+
+/// The diffuse or transmitted colour; for a blend, its weight.
+constexpr u32 INPUT_COLOR = 0;
+constexpr u32 INPUT_SPECULAR = 1;
+constexpr u32 INPUT_ALPHA_U = 2;
+constexpr u32 INPUT_ALPHA_V = 3;
+constexpr u32 INPUT_CONDUCTOR_ETA = 4;
+constexpr u32 INPUT_CONDUCTOR_K = 5;
+constexpr u32 MATERIAL_INPUTS = 16;
+
+/// A rough coat's table: its transmittance at this many evenly spaced cosines, 0 and 1 included.
+constexpr u32 COAT_TABLE_SIZE = 64;
+
+/// What every hit reads of its material.
+struct alignas(16) MaterialHeader {
+    u16 kind;
+    u16 flags;
+    float eta;
+    /// The share of diffuse light that a plastic's coat reflects back inside.
+    float inner_reflectance;
+    /// Where its data starts in `SceneView::tables`.
+    u32 table;
+};
+
+struct alignas(16) Material {
+    MaterialHeader header;
+    /// Each kind has its own meaning for these.
+    Input inputs[MATERIAL_INPUTS];
+    Input emission;
+    Input opacity;
+    /// A height, or a normal map with its scale in `value.x`.
+    Input relief;
+    Vec3 absorption;
+    /// Opacity from which a cutout is solid; negative where opacity is a probability.
+    float cutoff;
+    u32 children[2];
+    u32 padding[2];
+};
+
+}  // namespace weft

@@ -1,0 +1,68 @@
+// The whole scene, and the view of it, as the shaders read them.
+#pragma once
+
+#include "abi/light.h"
+
+namespace weft {
+
+constexpr u32 FEATURE_INSTANCES = 1 << 0;
+constexpr u32 FEATURE_QUADRICS = 1 << 1;
+constexpr u32 FEATURE_TEXTURES = 1 << 2;
+constexpr u32 FEATURE_MASKS = 1 << 3;
+constexpr u32 FEATURE_CULLING = 1 << 4;
+/// Conductors and plastics.
+constexpr u32 FEATURE_GLOSS = 1 << 5;
+constexpr u32 FEATURE_GLASS = 1 << 6;
+constexpr u32 FEATURE_PBR = 1 << 7;
+/// Clearcoat, sheen, iridescence and transmission.
+constexpr u32 FEATURE_PBR_LAYERS = 1 << 8;
+constexpr u32 FEATURE_DISNEY = 1 << 9;
+/// Tangent frames, relief and extra vertex attributes.
+constexpr u32 FEATURE_DETAIL = 1 << 10;
+constexpr u32 FEATURE_ENVIRONMENT = 1 << 11;
+constexpr u32 FEATURE_LOCAL_LIGHTS = 1 << 12;
+constexpr u32 FEATURE_LIGHT_TREE = 1 << 13;
+/// Points, spots, suns, quadrics other than spheres, and textured emitters.
+constexpr u32 FEATURE_RARE_LIGHTS = 1 << 14;
+/// Blends, absorption, unlit surfaces and shadow catchers.
+constexpr u32 FEATURE_RARE_MATERIALS = 1 << 15;
+
+struct alignas(16) SceneView {
+    /// All that is in world space. With `FEATURE_INSTANCES`, only the tree over the instances.
+    Block root;
+    LightsView lights;
+    const Instance* instances;
+    const Part* parts;
+    const Material* materials;
+    const Texture* textures;
+    const float* tables;
+    /// OptiX's handle for the scene.
+    u64 traversable;
+    u32 features;
+    u32 padding[3];
+};
+
+constexpr u32 PROJECTION_PERSPECTIVE = 0;
+constexpr u32 PROJECTION_ORTHOGRAPHIC = 1;
+constexpr u32 PROJECTION_EQUIRECTANGULAR = 2;
+
+constexpr u32 FILTER_BOX = 0;
+constexpr u32 FILTER_TENT = 1;
+constexpr u32 FILTER_GAUSSIAN = 2;
+
+struct alignas(16) CameraView {
+    Affine to_world;
+    /// A point of the frame, in pixels, lies at `corner + pixel × step` on the image plane.
+    Vec2 corner;
+    Vec2 step;
+    float near;
+    float far;
+    float aperture;
+    float focus_distance;
+    u32 projection;
+    u32 filter;
+    float filter_size;
+    u32 padding;
+};
+
+}  // namespace weft

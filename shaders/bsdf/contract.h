@@ -1,0 +1,45 @@
+// What every BSDF provides.
+//
+// A BSDF is built for one point and one direction to the viewer, `wo`. Directions are in the
+// shading frame, where `wo.z` is positive; `wi` points to the light. Each BSDF has:
+//
+//     BsdfValue evaluate(Vec3 wi) const;  // leaves out lobes that are single directions
+//     BsdfSample sample(Vec2 u) const;
+//     Rgb albedo() const;                 // the denoiser's guide
+//     bool is_mirror_like() const;        // whether guides look through it to the next surface
+#pragma once
+
+#include "math/vector.h"
+
+namespace weft {
+
+struct BsdfValue {
+    /// The BSDF times the cosine of `wi`.
+    Rgb value;
+    /// The density with which `sample` gives `wi`.
+    float pdf;
+};
+
+/// The density of a sample from a lobe that is a single direction.
+constexpr float SINGLE_DIRECTION = 1e18f;
+
+struct BsdfSample {
+    Vec3 wi;
+    /// Value × cosine ÷ density.
+    Rgb weight;
+    /// 0 when the sample failed.
+    float pdf;
+    /// The index of refraction on `wi`'s side over that on `wo`'s.
+    float eta;
+
+    static INLINE BsdfSample failed() { return {{0, 0, 1}, {0, 0, 0}, 0, 1}; }
+
+    static INLINE BsdfSample of(Vec3 wi, BsdfValue at, float eta = 1) {
+        return at.pdf > 0 ? BsdfSample{wi, at.value / at.pdf, at.pdf, eta} : failed();
+    }
+};
+
+/// Up to this microfacet roughness, a reflection is sharp enough for guides to follow it.
+constexpr float MIRROR_LIKE_ALPHA = 0.02f;
+
+}  // namespace weft

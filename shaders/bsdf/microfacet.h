@@ -1,0 +1,76 @@
+// The GGX and Beckmann distributions, with Smith masking and visible-normal sampling.
+#pragma once
+
+#include "sampling/warp.h"
+
+namespace weft {
+
+/// A slope of the unit-roughness Beckmann surface, along the view, that is visible at this cosine.
+/// Newton's method inverts the distribution (Jakob 2014, "An Improved Visible Normal Sampling
+/// Routine for the Beckmann Distribution").
+INLINE float visible_beckmann_slope(float u, float cosine) {
+    constexpr float INV_SQRT_PI = 0.56418958f;
+    float tangent = max(safe_sqrt(1 - cosine * cosine) / cosine, 1e-6f), cotangent = 1 / tangent;
+    float limit = erff(cotangent);
+    u = clamp(u, 1e-6f, 1 - 1e-6f);
+    float target = u * (1 + limit + INV_SQRT_PI * tangent * expf(-square(cotangent)));
+    // The unknown is erf(slope). The distribution is linear in it seen from above, and close to
+    // u^(1/2) or steeper at grazing angles.
+    float x = (1 + limit) * powf(u, lerp(1.0f, 1.6f, 1 - limit)) - 1;
+    for (u32 i = 0; i < 3; ++i) {
+        float slope = inverse_erf(x);
+        float excess = 1 + x + INV_SQRT_PI * tangent * expf(-slope * slope) - target;
+        x = clamp(x - excess / max(1 - slope * tangent, 1e-3f), -BELOW_ONE, limit);
+    }
+    return inverse_erf(x);
+}
+
+struct Microfacet {
+    float alpha_x, alpha_y;
+    bool beckmann;
+
+    static INLINE Microfacet with(float alpha_x, float alpha_y, bool beckmann) {
+        return {max(alpha_x, 1e-4f), max(alpha_y, 1e-4f), beckmann};
+    }
+
+    /// The density of normals, D.
+    INLINE float density(Vec3 m) const {
+        if (m.z <= 1e-6f) return 0;
+        float stretched = square(m.x / alpha_x) + square(m.y / alpha_y), cos2 = m.z * m.z;
+        float scale = PI * alpha_x * alpha_y;
+        return beckmann ? expf(-stretched / cos2) / (scale * cos2 * cos2)
+                        : 1 / (scale * square(stretched + cos2));
+    }
+
+    /// The share of facets facing `w` that it sees, G1.
+    INLINE float masking(Vec3 w) const {
+        float tan2 = (square(w.x * alpha_x) + square(w.y * alpha_y)) / max(w.z * w.z, 1e-20f);
+        if (!beckmann) return 2 / (1 + sqrtf(1 + tan2));
+        // Walter et al. 2007, "Microfacet Models for Refraction through Rough Surfaces".
+        float a = inverse_sqrt(max(tan2, 1e-20f));
+        return a >= 1.6f ? 1 : a * (3.535f + 2.181f * a) / (1 + a * (2.276f + 2.577f * a));
+    }
+
+    /// A normal with density `masking(wo) × density(m) × (wo · m) ÷ wo.z`.
+    INLINE Vec3 sample_visible(Vec3 wo, Vec2 u) const {
+        Vec3 view = normalize({wo.x * alpha_x, wo.y * alpha_y, wo.z});
+        Vec3 m;
+        if (beckmann) {
+            float along = visible_beckmann_slope(u.x, view.z), across = inverse_erf(2 * u.y - 1);
+            Vec3 heading = normalize_or({view.x, view.y, 0}, {1, 0, 0});
+            m = {heading.y * across - heading.x * along, -heading.y * along - heading.x * across,
+                 1};
+        } else {
+            // Dupuy and Benyoub 2023, "Sampling Visible GGX Normals with Spherical Caps".
+            m = view + sample_cap(u, 1 + view.z);
+        }
+        return normalize_or({m.x * alpha_x, m.y * alpha_y, max(m.z, 0.0f)}, {0, 0, 1});
+    }
+
+    /// The density of the mirror image of `wo` about such a normal.
+    INLINE float reflection_pdf(Vec3 wo, Vec3 m) const {
+        return density(m) * masking(wo) / (4 * wo.z);
+    }
+};
+
+}  // namespace weft

@@ -1,0 +1,41 @@
+// Builds the BSDF that a material asks for, and does all that a path needs of it.
+#pragma once
+
+#include "bsdf/dielectric.h"
+#include "bsdf/opaque.h"
+
+namespace weft {
+
+struct Scattering {
+    /// Towards the sampled light.
+    BsdfValue light;
+    BsdfSample next;
+    Rgb albedo;
+    bool mirror_like;
+};
+
+/// What a path asks of a BSDF. The direction is in the shading frame.
+struct ScatterQuery {
+    bool has_light, wants_guides;
+    Vec3 to_light;
+    Vec2 u;
+};
+
+template <class Bsdf>
+INLINE Scattering answer(const Bsdf& bsdf, const ScatterQuery& query) {
+    return {query.has_light ? bsdf.evaluate(query.to_light) : BsdfValue{}, bsdf.sample(query.u),
+            query.wants_guides ? bsdf.albedo() : Rgb{}, bsdf.is_mirror_like()};
+}
+
+/// Each BSDF lives only within its own branch, so that none costs the others registers.
+INLINE Scattering scatter(const SceneView& scene, const Surface& surface, const Shading& s,
+                          const ScatterQuery& query) {
+    u32 kind = s.header.kind;
+    if (uses(scene, FEATURE_GLASS) &&
+        (kind == MATERIAL_DIELECTRIC || kind == MATERIAL_THIN_DIELECTRIC)) {
+        return answer(Dielectric::at(scene, surface, s), query);
+    }
+    return answer(Opaque::at(scene, surface, s), query);
+}
+
+}  // namespace weft

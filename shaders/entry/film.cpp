@@ -1,0 +1,4 @@
+// The film kernels, for the cpu backend.
+#include "platform/cpu_kernel.h"
+
+#include "film/kernels.h"

@@ -1,0 +1,22 @@
+// The kernels that work on the film. The includer defines WEFT_KERNEL.
+#include "film/accumulate.h"
+#include "film/control.h"
+#include "film/select.h"
+#include "film/snapshot.h"
+
+WEFT_KERNEL(start_film, FilmView)
+WEFT_KERNEL(select_again, FilmView)
+WEFT_KERNEL(store_launch, StoredLaunch)
+WEFT_KERNEL(begin_launch, FilmView)
+WEFT_KERNEL(accumulate, FilmView)
+WEFT_KERNEL(end_launch, FilmView)
+WEFT_KERNEL(meter_film, FilmView)
+WEFT_KERNEL(adopt_metering, FilmView)
+WEFT_KERNEL(rejudge_pixels, FilmView)
+WEFT_KERNEL(estimate_errors, FilmView)
+WEFT_KERNEL(rank_pixels, FilmView)
+WEFT_KERNEL(choose_threshold, FilmView)
+WEFT_KERNEL(compact_list, FilmView)
+WEFT_KERNEL(report_launch, FilmView)
+WEFT_KERNEL(take_snapshot, SnapshotArguments)
+WEFT_KERNEL(announce, Announcement)

@@ -1,0 +1,123 @@
+// Chooses the pixels of the next pass.
+//
+// Two questions are kept apart. How many samples a pixel ends with depends only on its own samples
+// and its neighbours', never on the order of passes. Which unfinished pixels go next depends on a
+// threshold that falls in steps, so that the picture is evenly good whenever it is stopped.
+#pragma once
+
+#include "film/error.h"
+#include "film/meter.h"
+#include "film/tiles.h"
+
+namespace weft {
+
+/// A pixel's rank holds its step above this many bits of allowance.
+constexpr u32 ALLOWANCE_BITS = 24;
+/// Step s admits priorities above 2^(FIRST_STEP_EXPONENT − s).
+constexpr float FIRST_STEP_EXPONENT = 4;
+
+INLINE void estimate_errors(const FilmView& film, u32 index) {
+    if (!film.control->selecting || !film.adaptive) return;
+    const Pixel& pixel = film.pixels[index];
+    float variance = squared_error(pixel, film.control->report.exposure) * float(pixel.count);
+    film.estimates[index] = {variance, pixel.wanted};
+}
+
+/// Meters during the warm-up, which is step 0; the last reading then holds for the whole render.
+INLINE void meter_film(const FilmView& film, u32 index) {
+    const Pixel& pixel = film.pixels[index];
+    if (!film.control->selecting || film.control->report.step > 0 || pixel.covered == 0) return;
+    meter_luminance(film.control->meter, float(summed_luminance(pixel)) / float(pixel.count));
+}
+
+/// A pixel's estimate, dilated: an estimate from one pixel alone misses light that is seldom found.
+INLINE Estimate dilated_estimate(const FilmView& film, PixelPosition at) {
+    Estimate result = {0, 0};
+    UNROLL for (i32 dy = -2; dy <= 2; ++dy) {
+        u32 row = clamp(i32(at.y) + dy, 0, i32(film.height) - 1) * film.width;
+        UNROLL for (i32 dx = -2; dx <= 2; ++dx) {
+            Estimate other = film.estimates[row + clamp(i32(at.x) + dx, 0, i32(film.width) - 1)];
+            i32 across = max(dx, -dx), down = max(dy, -dy), ring = max(across, down);
+            result.variance += other.variance * float((3 - across) * (3 - down)) * (1.0f / 81);
+            // Each ring further out follows with fewer samples.
+            result.wanted = max(result.wanted, other.wanted >> (ring == 0 ? 0 : 2 * ring - 1));
+        }
+    }
+    return result;
+}
+
+/// The first step at which a pixel is active. Towards a noise target the worst errors go first.
+/// Without one, those go first where a sample removes the most error, which lowers its mean
+/// fastest.
+INLINE u32 step_for(const FilmView& film, float variance, u32 count) {
+    if (count < WARM_UP_SAMPLES) return 0;
+    // The floor keeps a pixel whose samples all agreed from being passed over for ever.
+    float priority = (variance + 1e-3f) / float(count);
+    if (film.noise == 0) priority *= WARM_UP_SAMPLES / float(count);
+    return u32(clamp(FIRST_STEP_EXPONENT + 1 - log2f(priority), 1.0f, THRESHOLD_STEPS - 1.0f));
+}
+
+INLINE void rank_pixels(const FilmView& film, u32 index) {
+    Control& control = *film.control;
+    if (!control.selecting) return;
+    PixelPosition at = tiled_pixel(index, film.width, film.height);
+    u32 count = film.pixels[at.y * film.width + at.x].count;
+    u32 wanted = NONE, step = 0;
+    float need = FAR_AWAY;
+    if (film.adaptive) {
+        Estimate estimate = dilated_estimate(film, at);
+        wanted = estimate.wanted;
+        step = step_for(film, estimate.variance, count);
+        if (film.noise > 0) need = max(estimate.variance / square(film.noise), float(wanted));
+    }
+    // Counts stop at each power of two, where the sampler is at its best.
+    u32 target = min(min(wanted, film.sample_limit), 2u << top_bit(count));
+    u32 allowance = target > count ? min(target - count, MOST_PASS_SAMPLES) : 0;
+    film.ranks[index] = step << ALLOWANCE_BITS | allowance;
+    if (wanted > count) count_into(control.steps, allowance > 0 ? step : THRESHOLD_STEPS);
+    if (allowance > 0)
+        count_into(control.needs,
+                   top_bit(u32(min(need, float(film.sample_limit)) - float(count)) | 1));
+}
+
+/// Lowers the threshold if too few pixels are above it.
+INLINE void choose_threshold(const FilmView& film, u32) {
+    Control& control = *film.control;
+    if (!control.selecting) return;
+    Report& report = control.report;
+    u32 unfinished = 0, active = 0;
+    float mean_priority = 0;
+    for (u32 step = 0; step < THRESHOLD_STEPS; ++step) {
+        unfinished += control.steps[step];
+        if (step <= report.step) active += control.steps[step];
+        mean_priority += float(control.steps[step]) * exp2f(-float(step));
+    }
+    mean_priority /= float(max(unfinished, 1u));
+    // It stays near the mean, or a frame that is mostly clean background would drag it to nothing.
+    while (active < unfinished && control.steps[0] == 0 &&
+           (active == 0 ||
+            (active < unfinished / 6 && exp2f(1 - float(report.step)) > mean_priority))) {
+        active += control.steps[++report.step];
+    }
+    report.unfinished = unfinished;
+    report.capped = control.steps[THRESHOLD_STEPS];
+}
+
+INLINE void compact_list(const FilmView& film, u32 index) {
+    Control& control = *film.control;
+    if (!control.selecting) return;
+    u32 rank = film.ranks[index], allowance = rank & ((1u << ALLOWANCE_BITS) - 1);
+    if (allowance == 0 || rank >> ALLOWANCE_BITS > control.report.step) return;
+    PixelPosition at = tiled_pixel(index, film.width, film.height);
+    u32 count = film.pixels[at.y * film.width + at.x].count;
+    film.tasks[append_to(&control.list_length)] = {at.x, at.y, count, allowance};
+    count_into(control.allowances, top_bit(2 * allowance - 1));
+}
+
+/// After a change of limits, or on a restored film: judges each pixel against the present target.
+INLINE void rejudge_pixels(const FilmView& film, u32 index) {
+    Pixel& pixel = film.pixels[index];
+    pixel.wanted = next_judgement(pixel, film.noise, film.control->report.exposure);
+}
+
+}  // namespace weft

@@ -1,0 +1,33 @@
+// Resolves the film's sums into a snapshot's means.
+#pragma once
+
+#include "abi/post.h"
+#include "film/error.h"
+
+namespace weft {
+
+INLINE void take_snapshot(const SnapshotArguments& arguments, u32 index) {
+    const FilmView& film = arguments.film;
+    const SnapshotView& snapshot = arguments.snapshot;
+    const Pixel& pixel = load(film.pixels + index);
+    float count = float(max(pixel.count, 1u)), guides = min(count, float(GUIDE_SAMPLES));
+    Rgb sum = {float(pixel.radiance[0]), float(pixel.radiance[1]), float(pixel.radiance[2])};
+    float shadow = pixel.catcher_light > 0 ? pixel.catcher_blocked / pixel.catcher_light : 0;
+    float alpha = pixel.covered == pixel.count
+                      ? 1
+                      : min((float(pixel.covered) + float(pixel.caught) * shadow) / count, 1.0f);
+    // Distances are means over the samples that hit something.
+    float hits = float(max(pixel.covered + pixel.caught, 1u)) * (guides / count);
+    bool stopped =
+        pixel.count >= film.sample_limit || (film.adaptive && pixel.wanted <= pixel.count);
+    float error = sqrtf(squared_error(pixel, film.control->report.exposure));
+    snapshot.color[index] = with_w(sum / count, arguments.transparent ? alpha : 1);
+    snapshot.albedo[index] = with_w(pixel.albedo / guides, variance_of_mean(pixel));
+    snapshot.normal[index] = with_w(pixel.normal / guides, pixel.distance / hits);
+    snapshot.details[index] = {stopped ? -count : count, error, float(pixel.object),
+                               pixel.depth / hits};
+}
+
+INLINE void announce(const Announcement& arguments, u32) { *arguments.counter = arguments.value; }
+
+}  // namespace weft

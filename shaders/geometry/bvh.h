@@ -1,0 +1,155 @@
+// Two-level traversal of weft's own BVH, for the cuda and cpu backends.
+#pragma once
+
+#include "geometry/bvh_node.h"
+#include "geometry/triangle.h"
+#include "geometry/visibility.h"
+
+namespace weft {
+
+/// Siblings that are still to be visited.
+struct alignas(8) Pending {
+    u32 first;
+    /// For nodes, the top byte holds those to visit, nearest highest, and the low byte says which
+    /// children are nodes. With an empty top byte these are instances, one bit each.
+    u32 bits;
+};
+
+constexpr Pending ROOT_NODE = {0, 1u << 31};
+
+/// A ray's way through the tree, one node or primitive at a time.
+struct Traversal {
+    /// In the current block's space; `reach` shrinks to the nearest hit.
+    Ray ray;
+    BoxRay boxes;
+    RayProjection projection;
+    const BvhNode* nodes;
+    const BvhPrimitive* primitives;
+    Pending children;
+    /// The primitives of the last node: its first, all of its bits, and those still to test.
+    u32 first_primitive, contents, untested;
+    u32 depth;
+    /// The instance being traversed, and the stack's depth when it was entered.
+    u32 instance, instance_depth;
+    Hit hit;
+
+    INLINE void aim(Vec3 origin, Vec3 direction, const BvhNode* tree, const BvhPrimitive* leaves) {
+        ray.origin = origin;
+        ray.direction = direction;
+        boxes = BoxRay::of(origin, direction);
+        projection = RayProjection::along(direction);
+        nodes = tree;
+        primitives = leaves;
+    }
+
+    INLINE void start(const SceneView& scene, const Ray& world) {
+        ray = world;
+        aim(world.origin, world.direction, scene.root.nodes, scene.root.primitives);
+        children = ROOT_NODE;
+        first_primitive = contents = untested = depth = instance = 0;
+        instance_depth = NONE;
+        hit = {0, NONE, 0, {0, 0}};
+    }
+
+    INLINE bool has_children() const { return children.bits >> 24 != 0; }
+
+    INLINE void visit_node(Pending* stack) {
+        u32 bit = top_bit(children.bits);
+        u32 slot = (bit - 24) ^ boxes.octant;
+        u32 index = children.first + count_ones(children.bits & ((1u << slot) - 1));
+        children.bits ^= 1u << bit;
+        if (has_children()) stack[depth++] = children;
+        const BvhNode& node = load(nodes + index);
+        u32 met = intersect_children(node, boxes, ray.reach);
+        children = {node.first_child,
+                    nearest_first(met & 0xFF000000u, boxes.octant) | node.contents >> 24};
+        first_primitive = node.first_primitive;
+        contents = node.contents;
+        untested = met & 0x00FFFFFFu;
+    }
+
+    INLINE u32 take_primitive() {
+        u32 bit = 1u << top_bit(untested);
+        untested ^= bit;
+        return count_ones(contents & (bit - 1));
+    }
+
+    INLINE void enter_instance(const SceneView& scene, u32 index, Pending* stack) {
+        if (has_children()) stack[depth++] = children;
+        u32 others = 0;
+        while (untested != 0) others |= 1u << take_primitive();
+        if (others != 0) stack[depth++] = {first_primitive, others};
+        Affine to_object = load(&scene.instances[index].to_object);
+        const Block& block = scene.instances[index].block;
+        aim(transform_point(to_object, ray.origin), transform_vector(to_object, ray.direction),
+            block.nodes, block.primitives);
+        children = ROOT_NODE;
+        instance = index;
+        instance_depth = depth;
+    }
+
+    INLINE void test_primitive(const SceneView& scene, Pending* stack) {
+        const BvhPrimitive& leaf = load(primitives + first_primitive + take_primitive());
+        if (uses(scene, FEATURE_INSTANCES) && leaf.flags & PRIMITIVE_INSTANCE) {
+            return enter_instance(scene, leaf.index, stack);
+        }
+        Hit found;
+        if (uses(scene, FEATURE_QUADRICS) && leaf.flags & PRIMITIVE_QUADRIC) {
+            const Quadric* quadrics = block_of(scene, instance).quadrics;
+            float distance = quadric_stop(scene, quadrics, instance, leaf.index, ray);
+            if (!(distance > 0)) return;
+            found = {distance, leaf.index | HIT_QUADRIC, instance, {0, 0}};
+        } else {
+            TriangleHit crossing =
+                intersect_triangle(leaf.a - ray.origin, leaf.b - ray.origin, leaf.c - ray.origin,
+                                   ray.direction, projection);
+            if (!(crossing.distance > 0 && crossing.distance < ray.reach)) return;
+            found = {crossing.distance, leaf.index, instance, crossing.at};
+            if (may_pass(scene, leaf.flags, ray) && !triangle_stops(scene, ray, found)) return;
+        }
+        hit = found;
+        ray.reach = found.distance;
+    }
+
+    /// Takes the next work off the stack, if the current is used up. False when there is none.
+    INLINE bool resume(const SceneView& scene, const Ray& world, const Pending* stack) {
+        if (untested != 0 || has_children()) return true;
+        if (depth == 0) return false;
+        if (uses(scene, FEATURE_INSTANCES) && depth == instance_depth) {
+            aim(world.origin, world.direction, scene.root.nodes, scene.root.primitives);
+            instance_depth = NONE;
+        }
+        children = stack[--depth];
+        if (uses(scene, FEATURE_INSTANCES) && !has_children()) {
+            first_primitive = children.first;
+            untested = children.bits;
+            contents = NONE;
+        }
+        return true;
+    }
+};
+
+struct BvhTracer {
+    template <bool AnyHit>
+    static INLINE Hit trace(const SceneView& scene, const Ray& ray) {
+        Pending stack[BVH_STACK_SIZE];
+        Traversal walk;
+        walk.start(scene, ray);
+        do {
+            if (walk.untested == 0) walk.visit_node(stack);
+            if (walk.untested != 0) walk.test_primitive(scene, stack);
+        } while (!(AnyHit && walk.hit.found()) && walk.resume(scene, ray, stack));
+        walk.hit.distance = walk.ray.reach;
+        return walk.hit;
+    }
+
+    static INLINE Hit closest(const SceneView& scene, const Ray& ray) {
+        return trace<false>(scene, ray);
+    }
+
+    static INLINE bool occluded(const SceneView& scene, const Ray& ray) {
+        return trace<true>(scene, ray).found();
+    }
+};
+
+}  // namespace weft

@@ -1,0 +1,49 @@
+// A watertight ray-triangle test (after Woop, Benthin and Wald 2013, "Watertight Ray/Triangle
+// Intersection").
+#pragma once
+
+#include "math/vector.h"
+
+namespace weft {
+
+/// Projects points along a ray onto a plane, in which the ray is the origin. A vertex lands on the
+/// same two floats whichever triangle it belongs to.
+struct RayProjection {
+    Vec3 x, y;
+
+    static INLINE RayProjection along(Vec3 d) {
+        Vec3 size = abs(d);
+        if (size.x >= size.y && size.x >= size.z) return {{-d.y / d.x, 1, 0}, {-d.z / d.x, 0, 1}};
+        if (size.y >= size.z) return {{1, -d.x / d.y, 0}, {0, -d.z / d.y, 1}};
+        return {{1, 0, -d.x / d.z}, {0, 1, -d.y / d.z}};
+    }
+
+    INLINE Vec2 operator()(Vec3 p) const { return {dot(p, x), dot(p, y)}; }
+};
+
+/// Twice the signed area of the origin, `a` and `b`. Unfused, its sign is right or it is zero.
+INLINE float edge_function(Vec2 a, Vec2 b) {
+    return rounded_product(a.x, b.y) - rounded_product(a.y, b.x);
+}
+
+struct TriangleHit {
+    /// Not positive, or NaN, for a miss.
+    float distance;
+    Vec2 at;
+};
+
+/// The corners are relative to the ray's origin; the direction need not have unit length.
+INLINE TriangleHit intersect_triangle(Vec3 a, Vec3 b, Vec3 c, Vec3 direction,
+                                      const RayProjection& project) {
+    Vec2 pa = project(a), pb = project(b), pc = project(c);
+    float u = edge_function(pb, pc), v = edge_function(pc, pa), w = edge_function(pa, pb);
+    if (min(u, min(v, w)) < 0 && max(u, max(v, w)) > 0) return {-1, {0, 0}};
+    float scale = 1 / (u + v + w);
+    // The distance to the plane. One interpolated from the corners would be as uncertain as the
+    // triangle is large, even on a floor that lies exactly along the axes.
+    Vec3 normal = cross(b - a, c - a);
+    float distance = dot(a, normal) / dot(direction, normal);
+    return {is_finite(scale) ? distance : -1, {v * scale, w * scale}};
+}
+
+}  // namespace weft

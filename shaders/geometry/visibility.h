@@ -1,0 +1,73 @@
+// Which of the surfaces along a ray stop it: masks and back-face culling.
+#pragma once
+
+#include "geometry/surface.h"
+#include "material/texture.h"
+#include "sampling/hash.h"
+
+namespace weft {
+
+/// The share of rays that a masked material stops at this point.
+INLINE float opacity_at(const SceneView& scene, const Material& material,
+                        const TexturePoint& point) {
+    float opacity = read_number(scene, material.opacity, point) * point.tint.w;
+    return material.cutoff < 0 ? saturate(opacity) : float(opacity >= material.cutoff);
+}
+
+/// The choice depends only on the ray and the primitive, so it is the same however often a
+/// traversal meets that primitive.
+INLINE bool mask_stops(const SceneView& scene, const Material& material, const TexturePoint& point,
+                       u32 noise, u32 instance, u32 primitive) {
+    if (!uses(scene, FEATURE_MASKS) || !(material.header.flags & MATERIAL_MASKED)) return true;
+    float u = unit_float(hash(hash(noise, instance), primitive));
+    return u < opacity_at(scene, material, point);
+}
+
+/// Whether a primitive with these `PRIMITIVE_` flags could let this ray through.
+INLINE bool may_pass(const SceneView& scene, u32 flags, const Ray& ray) {
+    return (uses(scene, FEATURE_MASKS) && flags & PRIMITIVE_MASKED) ||
+           (uses(scene, FEATURE_CULLING) && flags & PRIMITIVE_CULLED && ray.from_camera());
+}
+
+/// `ray` is in the space of the triangle's block.
+INLINE bool triangle_stops(const SceneView& scene, const Ray& ray, const Hit& hit) {
+    Block block = block_of(scene, hit.instance);
+    Corners corners = Corners::of(block, hit.primitive);
+    Part part = part_of(scene, hit.instance, corners.triangle.part);
+    const Material& material = scene.materials[part.material];
+    if (uses(scene, FEATURE_CULLING) && ray.from_camera() &&
+        material.header.flags & MATERIAL_CULLED && dot(corners.area_normal(), ray.direction) > 0) {
+        return false;
+    }
+    TexturePoint point = corners.texture_point(scene, block, part.flags, hit.at);
+    return mask_stops(scene, material, point, ray.noise, hit.instance, hit.primitive);
+}
+
+/// The distance at which a quadric stops the ray, or a negative number.
+INLINE float quadric_stop(const SceneView& scene, const Quadric* quadrics, u32 instance, u32 index,
+                          const Ray& ray) {
+    const Quadric& quadric = quadrics[index];
+    Vec2 crossings = intersect_quadric(quadric, ray.origin, ray.direction);
+    if (!uses(scene, FEATURE_MASKS | FEATURE_CULLING)) {
+        float distance = crossings.x > 0 ? crossings.x : crossings.y;
+        return distance < ray.reach ? distance : -1;
+    }
+    Part part = part_of(scene, instance, quadric.part);
+    const Material& material = scene.materials[part.material];
+    for (u32 side = 0; side < 2; ++side) {
+        float distance = side == 0 ? crossings.x : crossings.y;
+        if (!(distance > 0 && distance < ray.reach)) continue;
+        Vec3 local = quadric_point(quadric, ray.origin + ray.direction * distance);
+        Vec3 outward = transform_transposed(quadric.to_object, quadric_normal(quadric.kind, local));
+        bool back = (dot(outward, ray.direction) > 0) != bool(part.flags & PART_FLIPPED);
+        if (back && ray.from_camera() && material.header.flags & MATERIAL_CULLED) continue;
+        Vec2 uv = quadric_uv(quadric.kind, local);
+        u32 key = HIT_QUADRIC | (2 * index + side);
+        if (mask_stops(scene, material, {uv, uv, {1, 1, 1, 1}}, ray.noise, instance, key)) {
+            return distance;
+        }
+    }
+    return -1;
+}
+
+}  // namespace weft

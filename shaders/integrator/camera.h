@@ -1,0 +1,53 @@
+// Camera rays.
+#pragma once
+
+#include "abi/scene.h"
+#include "geometry/ray.h"
+#include "math/affine.h"
+#include "sampling/sampler.h"
+#include "sampling/warp.h"
+
+namespace weft {
+
+/// An offset from a pixel's centre, drawn from its filter.
+INLINE Vec2 sample_filter(const CameraView& camera, Vec2 u) {
+    if (camera.filter == FILTER_BOX) return {u.x - 0.5f, u.y - 0.5f};
+    if (camera.filter == FILTER_TENT)
+        return Vec2{sample_tent(u.x), sample_tent(u.y)} * camera.filter_size;
+    return Vec2{sample_normal(u.x), sample_normal(u.y)} * camera.filter_size;
+}
+
+INLINE Ray camera_ray(const CameraView& camera, u32 x, u32 y, const Sampler& sampler) {
+    Vec2 offset = sample_filter(camera, sampler.pair(0, Decision::Direction));
+    Vec2 plane = {camera.corner.x + (float(x) + 0.5f + offset.x) * camera.step.x,
+                  camera.corner.y + (float(y) + 0.5f + offset.y) * camera.step.y};
+    // Until it is normalised, the direction advances by one unit of depth.
+    Vec3 origin = {0, 0, 0}, direction = {plane.x, plane.y, -1};
+    if (camera.projection == PROJECTION_EQUIRECTANGULAR) {
+        Vec2 around = on_circle(plane.x / 2 + 0.5f), up = on_circle(plane.y / 4 + 0.5f);
+        direction = {around.y * up.x, -up.y, -around.x * up.x};
+    } else {
+        if (camera.projection == PROJECTION_ORTHOGRAPHIC) {
+            origin = {plane.x, plane.y, 0};
+            direction = {0, 0, -1};
+        }
+        if (camera.aperture > 0) {
+            Vec2 lens = sample_disk(sampler.pair(0, Decision::Light)) * camera.aperture;
+            origin += {lens.x, lens.y, 0};
+            direction += Vec3{lens.x, lens.y, 0} / -camera.focus_distance;
+        }
+    }
+    origin = transform_point(camera.to_world, origin + direction * camera.near);
+    direction = transform_vector(camera.to_world, direction);
+    float stretch = length(direction);
+    return {origin, direction / stretch, (camera.far - camera.near) * stretch,
+            sampler.noise(0) | 1};
+}
+
+/// How far in front of the camera a point is; for a panorama, how far away.
+INLINE float camera_depth(const CameraView& camera, Vec3 position) {
+    Vec3 local = transform_transposed(camera.to_world, position - translation(camera.to_world));
+    return camera.projection == PROJECTION_EQUIRECTANGULAR ? length(local) : -local.z;
+}
+
+}  // namespace weft

@@ -1,0 +1,128 @@
+// Reading textures, and the material inputs that use them.
+#pragma once
+
+#include "geometry/surface.h"
+
+namespace weft {
+
+/// `SceneView::tables` starts with the linear value of each sRGB byte.
+INLINE Vec4 read_texel(const Texture& texture, const float* tables, u32 x, u32 y) {
+    u32 index = y * texture.width + x;
+    bool srgb = texture.flags & TEXTURE_SRGB;
+    if (texture.format == TEXELS_BYTES) {
+        u32 texel = static_cast<const u32*>(texture.texels)[index];
+        u32 r = texel & 255, g = texel >> 8 & 255, b = texel >> 16 & 255;
+        float alpha = float(texel >> 24) * (1.0f / 255);
+        if (srgb) return {tables[r], tables[g], tables[b], alpha};
+        return with_w(Vec3{float(r), float(g), float(b)} * (1.0f / 255), alpha);
+    }
+    if (texture.format == TEXELS_FLOATS)
+        return load(static_cast<const Vec4*>(texture.texels) + index);
+    const u16* words = static_cast<const u16*>(texture.texels) + 4 * u64(index);
+    auto channel = [&](u32 i) {
+        float value = float(words[i]) * (1.0f / 65535);
+        if (!srgb || i == 3) return value;
+        return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
+    };
+    return {channel(0), channel(1), channel(2), channel(3)};
+}
+
+/// The two texels around a coordinate, and the weight of the second.
+struct TexelSpan {
+    u32 first, second;
+    float weight;
+    /// How fast the weight changes with the coordinate.
+    float slope;
+};
+
+INLINE TexelSpan texel_span(float u, u32 size, u32 wrap, bool nearest) {
+    float slope = float(size);
+    if (wrap == WRAP_REPEAT) u -= round_down(u);
+    if (wrap == WRAP_MIRROR) {
+        u -= 2 * round_down(u / 2 + 0.5f);
+        slope = copysignf(slope, u);
+        u = fabsf(u);
+    }
+    // Saturating also turns a NaN into a texel that exists.
+    float x = saturate(u) * float(size) + (nearest ? 1.0f : 0.5f);
+    u32 second = u32(x), last = size - 1;
+    bool repeats = wrap == WRAP_REPEAT;
+    return {second == 0 ? (repeats ? last : 0) : second - 1,
+            second > last ? (repeats ? 0 : last) : second, nearest ? 0 : x - float(second),
+            nearest ? 0 : slope};
+}
+
+/// The four texels around a point.
+struct TexelQuad {
+    TexelSpan x, y;
+    Vec4 top_left, top_right, bottom_left, bottom_right;
+
+    static INLINE TexelQuad around(const Texture& texture, const float* tables, Vec2 uv) {
+        bool nearest = texture.flags & TEXTURE_NEAREST;
+        TexelSpan x = texel_span(uv.x, texture.width, texture.wrap_u, nearest);
+        TexelSpan y = texel_span(uv.y, texture.height, texture.wrap_v, nearest);
+        return {x,
+                y,
+                read_texel(texture, tables, x.first, y.first),
+                read_texel(texture, tables, x.second, y.first),
+                read_texel(texture, tables, x.first, y.second),
+                read_texel(texture, tables, x.second, y.second)};
+    }
+};
+
+INLINE Vec2 pattern_uv(const Texture& texture, Vec2 first_uv, Vec2 second_uv) {
+    Vec2 uv = texture.flags & TEXTURE_SECOND_UV ? second_uv : first_uv;
+    return {dot(texture.u_row, {uv.x, uv.y, 1}), dot(texture.v_row, {uv.x, uv.y, 1})};
+}
+
+/// Out of line, because a material may have a dozen inputs.
+OUTLINE Vec4 filter_texture(const Texture* source, const float* tables, Vec2 first_uv,
+                            Vec2 second_uv) {
+    const Texture& texture = load(source);
+    Vec2 uv = pattern_uv(texture, first_uv, second_uv);
+    if (texture.format == TEXELS_CHECKER) {
+        bool odd = (uv.x - round_down(uv.x) > 0.5f) != (uv.y - round_down(uv.y) > 0.5f);
+        return load(static_cast<const Vec4*>(texture.texels) + odd);
+    }
+    TexelQuad quad = TexelQuad::around(texture, tables, uv);
+    return lerp(lerp(quad.top_left, quad.top_right, quad.x.weight),
+                lerp(quad.bottom_left, quad.bottom_right, quad.x.weight), quad.y.weight);
+}
+
+INLINE Vec4 read_texture(const SceneView& scene, u32 index, const TexturePoint& point) {
+    return filter_texture(scene.textures + index, scene.tables, point.uv, point.second_uv);
+}
+
+INLINE float channel_of(const Texture& texture, Vec4 texel) {
+    return dot(xyz(texture.channel), xyz(texel)) + texture.channel.w * texel.w;
+}
+
+INLINE Rgb read_color(const SceneView& scene, const Input& source, const TexturePoint& point) {
+    Input input = load(&source);
+    if (!uses(scene, FEATURE_TEXTURES) || input.texture == NONE) return input.value;
+    return input.value * xyz(read_texture(scene, input.texture, point));
+}
+
+INLINE float read_number(const SceneView& scene, const Input& source, const TexturePoint& point) {
+    Input input = load(&source);
+    if (!uses(scene, FEATURE_TEXTURES) || input.texture == NONE)
+        return input.value.x + input.value.y;
+    Vec4 texel = read_texture(scene, input.texture, point);
+    return input.value.x * channel_of(scene.textures[input.texture], texel) + input.value.y;
+}
+
+/// The derivatives of a number input along the surface's u and v.
+INLINE Vec2 read_gradient(const SceneView& scene, const Input& input, const TexturePoint& point) {
+    if (input.texture == NONE) return {0, 0};
+    const Texture& texture = load(scene.textures + input.texture);
+    if (texture.format == TEXELS_CHECKER) return {0, 0};
+    Vec2 uv = pattern_uv(texture, point.uv, point.second_uv);
+    TexelQuad q = TexelQuad::around(texture, scene.tables, uv);
+    Vec4 across = lerp(q.top_right - q.top_left, q.bottom_right - q.bottom_left, q.y.weight);
+    Vec4 down = lerp(q.bottom_left - q.top_left, q.bottom_right - q.top_right, q.x.weight);
+    Vec3 gradient = texture.u_row * (channel_of(texture, across) * q.x.slope) +
+                    texture.v_row * (channel_of(texture, down) * q.y.slope);
+    return Vec2{gradient.x, gradient.y} * input.value.x;
+}
+
+}  // namespace weft

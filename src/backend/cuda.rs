@@ -1,0 +1,99 @@
+//! The cuda backend: weft's own BVH, traversed in plain CUDA kernels.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::gpu::{Function, Gpu, Module, specialize};
+use super::{Acceleration, Backend, Processor, Stream, Tracer, own_bvh};
+use crate::abi;
+use crate::error::Result;
+use crate::prepare::{BlockData, Placement};
+
+const PTX: &str = include_str!("../../shaders/ptx/trace.ptx");
+/// How many times over the GPU can be filled with brief blocks while a frame is being made.
+const BRIEF_WAVES: u32 = 24;
+
+fn tune(name: &str, default: u32) -> u32 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+pub(super) struct CudaBackend {
+    gpu: Arc<Gpu>,
+    /// By features.
+    modules: Mutex<HashMap<u32, Arc<Module>>>,
+}
+
+impl CudaBackend {
+    pub fn new(gpu: Arc<Gpu>) -> Self {
+        Self { gpu, modules: Mutex::default() }
+    }
+}
+
+impl Backend for CudaBackend {
+    fn accelerate_block(&self, block: &BlockData, _: &abi::Block) -> Result<Acceleration> {
+        own_bvh::over_block(&Processor::Gpu(self.gpu.clone()), block)
+    }
+
+    fn accelerate_scene(
+        &self,
+        blocks: &[&Acceleration],
+        placements: &[Placement],
+    ) -> Result<Acceleration> {
+        own_bvh::over_scene(&Processor::Gpu(self.gpu.clone()), blocks, placements)
+    }
+
+    fn tracer(&self, features: u32) -> Result<Box<dyn Tracer>> {
+        let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
+        let ptx =
+            std::env::var("PTX").map_or(PTX.into(), |path| std::fs::read_to_string(path).unwrap());
+        let module = match modules.get(&features) {
+            Some(module) => module.clone(),
+            None => Module::compile(
+                &self.gpu,
+                &specialize(&ptx, features),
+                Some(tune("REGS", 96) as usize),
+            )?,
+        };
+        modules.insert(features, module.clone());
+        let (initial, refine) = (module.function("initial")?, module.function("refine")?);
+        let threads = tune("THREADS", 128);
+        let resident = refine.resident_blocks(threads)?.max(initial.resident_blocks(threads)?)
+            * self.gpu.multiprocessors;
+        Ok(Box::new(CudaTracer { initial, refine, resident, threads, frames_begun: 0 }))
+    }
+}
+
+struct CudaTracer {
+    initial: Function,
+    refine: Function,
+    /// The blocks that fill the GPU once.
+    resident: u32,
+    threads: u32,
+    frames_begun: u32,
+}
+
+impl Tracer for CudaTracer {
+    unsafe fn launch(
+        &mut self,
+        stream: &Stream,
+        launch: &abi::Launch,
+        initial: bool,
+        paths: u32,
+    ) -> Result<()> {
+        let after_snapshot =
+            std::mem::replace(&mut self.frames_begun, launch.frames_begun) != launch.frames_begun;
+        let needed = paths.div_ceil(self.threads).max(1);
+        let brief = if after_snapshot { needed.min(BRIEF_WAVES * self.resident) } else { 0 };
+        let launch = abi::Launch { first_lasting_block: brief, ..*launch };
+        let function = if initial { &self.initial } else { &self.refine };
+        // SAFETY: the caller's promise; both functions take a `Launch`.
+        unsafe {
+            stream.on_gpu().launch(
+                function,
+                brief + needed.min(self.resident),
+                self.threads,
+                &[bytemuck::bytes_of(&launch)],
+            )
+        }
+    }
+}

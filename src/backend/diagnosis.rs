@@ -1,0 +1,68 @@
+//! What this machine offers, and how to get what it lacks.
+
+use super::gpu::start_driver;
+use super::{BackendKind, Device, Processor};
+use crate::error::{Error, Result};
+
+/// One thing that weft looked for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What was looked for.
+    pub subject: String,
+    /// What was found, or why nothing was.
+    pub detail: String,
+    /// How to get it, if it is missing.
+    pub remedy: Option<String>,
+}
+
+impl Finding {
+    fn new(subject: &str, outcome: Result<String>) -> Self {
+        let (detail, remedy) = match outcome {
+            Ok(detail) => (detail, None),
+            Err(Error::Unavailable { reason, remedy }) => (reason, Some(remedy)),
+            Err(other) => (other.to_string(), Some("check that `nvidia-smi` works".into())),
+        };
+        Self { subject: subject.into(), detail, remedy }
+    }
+}
+
+/// Looks for the driver, the GPU of this index, RT cores, OptiX and the denoisers.
+pub fn diagnose(index: usize) -> Vec<Finding> {
+    let cpu = Device::open(BackendKind::Cpu);
+    let gpu = Device::open_gpu(BackendKind::Cuda, index);
+    let on_gpu = |look: &dyn Fn(&Device) -> Result<String>| match &gpu {
+        Ok(device) => look(device),
+        Err(_) => {
+            Err(Error::unavailable("there is no usable GPU", "see the driver and the GPU above"))
+        }
+    };
+    let driver = start_driver()
+        .map(|version| format!("supports CUDA {}.{}", version / 1000, version % 1000 / 10));
+    let rt_cores = on_gpu(&|device| match device.optix()?.has_rt_cores()? {
+        true => Ok("present".into()),
+        false => Err(Error::unavailable(
+            "this GPU has none",
+            "none is needed: the cuda backend is the fast one here",
+        )),
+    });
+    let optix = on_gpu(&|device| device.optix().map(|_| "8.0, from the driver".into()));
+    vec![
+        Finding::new("CPU", cpu.map(|device| device.name())),
+        Finding::new("NVIDIA driver", driver),
+        Finding::new("GPU", gpu.and_then(|device| describe(&device))),
+        Finding::new("RT cores", rt_cores),
+        Finding::new("OptiX", optix),
+    ]
+}
+
+fn describe(device: &Device) -> Result<String> {
+    let Processor::Gpu(gpu) = &device.processor else { return Ok(device.name()) };
+    let ((free, total), (major, minor)) = (gpu.memory()?, gpu.generation);
+    Ok(format!(
+        "{}, compute capability {major}.{minor}, {} of {} MB free",
+        gpu.name,
+        free >> 20,
+        total >> 20
+    ))
+}

@@ -1,0 +1,186 @@
+//! What the cuda and optix backends share: the driver, its memory, streams and modules.
+
+mod module;
+mod stream;
+
+use std::sync::{Arc, OnceLock};
+
+use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
+use cudarc::driver::{CudaContext, DriverError, result};
+pub(super) use module::{Function, Module, specialize};
+pub(super) use stream::{GpuEvent, GpuStream};
+
+use super::memory::Residence;
+use crate::abi::Address;
+use crate::error::{Error, Result};
+
+/// The PTX of the kernels that both backends use, each compiled when it is first needed.
+const SHARED_PTX: &[&str] =
+    &[include_str!("../../../shaders/ptx/film.ptx"), include_str!("../../../shaders/ptx/post.ptx")];
+/// The embedded PTX needs CUDA 12.2, which came with driver 535.
+const OLDEST_CUDA: i32 = 12_020;
+const INSTALL_DRIVER: &str = "install NVIDIA's driver, version 535 or newer";
+
+impl From<DriverError> for Error {
+    fn from(error: DriverError) -> Self {
+        let text = error
+            .error_string()
+            .map(|text| text.to_string_lossy().into_owned())
+            .unwrap_or_default();
+        Self::Device(format!("the GPU failed: {text} ({:?})", error.0))
+    }
+}
+
+/// Starts the driver, and returns the CUDA version that it supports, as in 12020 for 12.2.
+pub(super) fn start_driver() -> Result<i32> {
+    // SAFETY: loading the driver's library runs only its own initialisers.
+    if !unsafe { sys::is_culib_present() } {
+        return Err(Error::unavailable("no NVIDIA driver was found", INSTALL_DRIVER));
+    }
+    result::init().map_err(|error| match error.0 {
+        CUresult::CUDA_ERROR_STUB_LIBRARY => Error::unavailable(
+            "the CUDA toolkit's stub libcuda hides the driver",
+            "take the toolkit's `stubs` folder out of LD_LIBRARY_PATH",
+        ),
+        CUresult::CUDA_ERROR_NO_DEVICE => Error::unavailable(
+            "the NVIDIA driver sees no GPU",
+            "check CUDA_VISIBLE_DEVICES and, in a container, that it was started with `--gpus all`",
+        ),
+        code => Error::unavailable(
+            format!("the NVIDIA driver did not start ({code:?})"),
+            "check that `nvidia-smi` works",
+        ),
+    })?;
+    let mut version = 0;
+    // SAFETY: the pointer is valid.
+    unsafe { sys::cuDriverGetVersion(&mut version) }.result()?;
+    if version < OLDEST_CUDA {
+        let reason = format!(
+            "the NVIDIA driver supports only CUDA {}.{}",
+            version / 1000,
+            version % 1000 / 10
+        );
+        return Err(Error::unavailable(reason, INSTALL_DRIVER));
+    }
+    Ok(version)
+}
+
+pub(super) struct Gpu {
+    modules: [OnceLock<Arc<Module>>; SHARED_PTX.len()],
+    context: Arc<CudaContext>,
+    pub name: String,
+    pub multiprocessors: u32,
+    /// The compute capability.
+    pub generation: (i32, i32),
+}
+
+impl Gpu {
+    pub fn open(index: usize) -> Result<Arc<Self>> {
+        start_driver()?;
+        let count = result::device::get_count()? as usize;
+        if index >= count {
+            return Err(Error::unavailable(
+                format!("there is no GPU {index}"),
+                format!("the driver sees {count}, counted from 0"),
+            ));
+        }
+        let context = CudaContext::new(index)?;
+        let (name, generation) = (context.name()?, context.compute_capability()?);
+        if generation.0 < 6 {
+            return Err(Error::unavailable(
+                format!("the {name} is too old"),
+                "weft needs a Pascal GPU (GTX 10 series) or newer",
+            ));
+        }
+        let multiprocessors =
+            context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32;
+        Ok(Arc::new(Self {
+            modules: Default::default(),
+            context,
+            name,
+            multiprocessors,
+            generation,
+        }))
+    }
+
+    /// Makes this the calling thread's GPU. Every raw driver or OptiX call comes after this.
+    pub fn bind(&self) -> Result<()> {
+        Ok(self.context.bind_to_thread()?)
+    }
+
+    pub fn context(&self) -> &Arc<CudaContext> {
+        &self.context
+    }
+
+    /// Free and total bytes.
+    pub fn memory(&self) -> Result<(usize, usize)> {
+        self.bind()?;
+        Ok(result::mem_get_info()?)
+    }
+
+    pub fn shared_function(&self, name: &str) -> Result<Function> {
+        let entry = format!(".entry weft_{name}(");
+        let index = SHARED_PTX.iter().position(|ptx| ptx.contains(&entry));
+        let index =
+            index.ok_or_else(|| Error::Device(format!("there is no kernel named {name}")))?;
+        if self.modules[index].get().is_none() {
+            let _ = self.modules[index].set(Module::compile(self, SHARED_PTX[index], None)?);
+        }
+        self.modules[index].wait().function(name)
+    }
+
+    pub fn allocate(&self, residence: Residence, bytes: usize, purpose: &str) -> Result<Address> {
+        self.bind()?;
+        // SAFETY: the context is bound, and the memory is handed to a `Buffer`, which frees it.
+        let allocated = unsafe {
+            match residence {
+                Residence::Device => result::malloc_sync(bytes),
+                Residence::Host => result::malloc_host(bytes, sys::CU_MEMHOSTALLOC_DEVICEMAP)
+                    .map(|pointer| pointer.expose_provenance() as Address),
+            }
+        };
+        allocated.map_err(|error| match (error.0, self.memory()) {
+            (CUresult::CUDA_ERROR_OUT_OF_MEMORY, Ok((free, total)))
+                if residence == Residence::Device =>
+            {
+                Error::Device(format!(
+                    "out of GPU memory: {purpose} needs {} MB, and {} of the {}'s {} MB are free; \
+                 use a smaller size or a crop window, close other programs, or use the cpu backend",
+                    bytes.div_ceil(1 << 20),
+                    free >> 20,
+                    self.name,
+                    total >> 20
+                ))
+            }
+            _ => error.into(),
+        })
+    }
+
+    /// # Safety
+    /// `address` must come from `allocate` with this residence, and no stream may still use it.
+    pub unsafe fn free(&self, residence: Residence, address: Address) {
+        // After a fault nothing can be freed, and the error has been reported where it arose.
+        let _ = self.bind();
+        // SAFETY: the caller's promise.
+        let _ = unsafe {
+            match residence {
+                Residence::Device => result::free_sync(address),
+                Residence::Host => {
+                    result::free_host(std::ptr::with_exposed_provenance_mut(address as usize))
+                }
+            }
+        };
+    }
+
+    /// # Safety
+    /// `to` must have room for `bytes`, and no stream may be using it.
+    pub unsafe fn upload(&self, to: Address, bytes: &[u8]) -> Result<()> {
+        self.bind()?;
+        // SAFETY: the caller's promise. A copy from pageable memory may return while it is still
+        // under way on the default stream, which weft's streams do not wait for.
+        unsafe {
+            result::memcpy_htod_sync(to, bytes)?;
+            Ok(result::stream::synchronize(result::stream::null())?)
+        }
+    }
+}

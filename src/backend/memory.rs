@@ -1,0 +1,172 @@
+//! Memory that kernels can address. Each allocation has one owner, which frees it.
+
+use std::alloc::Layout;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bytemuck::Pod;
+
+use super::processor::Processor;
+use crate::abi::Address;
+use crate::error::{Error, Result};
+
+/// Enough for any type of the shaders, and a cache line.
+const ALIGNMENT: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Residence {
+    Device,
+    /// Pinned, and addressable from the device too.
+    Host,
+}
+
+pub(super) struct Buffer {
+    processor: Processor,
+    residence: Residence,
+    address: Address,
+    bytes: usize,
+}
+
+impl Buffer {
+    /// Room for `count` values, with unspecified contents. `purpose` names them in an error.
+    pub fn new<T>(processor: &Processor, count: usize, purpose: &str) -> Result<Self> {
+        Self::allocate(processor, Residence::Device, count * size_of::<T>(), purpose)
+    }
+
+    pub fn on_host<T>(processor: &Processor, count: usize, purpose: &str) -> Result<Self> {
+        Self::allocate(processor, Residence::Host, count * size_of::<T>(), purpose)
+    }
+
+    /// A device copy of `values`. It waits for the copy, so it has no place inside the loop.
+    pub fn of<T: Pod>(processor: &Processor, values: &[T], purpose: &str) -> Result<Self> {
+        let mut buffer = Self::new::<T>(processor, values.len(), purpose)?;
+        // SAFETY: nothing else knows the new buffer.
+        unsafe { buffer.write(values) }?;
+        Ok(buffer)
+    }
+
+    fn allocate(
+        processor: &Processor,
+        residence: Residence,
+        bytes: usize,
+        purpose: &str,
+    ) -> Result<Self> {
+        let address = match processor {
+            _ if bytes == 0 => 0,
+            Processor::Gpu(gpu) => gpu.allocate(residence, bytes, purpose)?,
+            Processor::Cpu(_) => {
+                // SAFETY: the size is not zero.
+                let allocated = Layout::from_size_align(bytes, ALIGNMENT)
+                    .map(|layout| unsafe { std::alloc::alloc(layout) });
+                let pointer = allocated.ok().filter(|pointer| !pointer.is_null());
+                let shortage =
+                    || Error::Device(format!("out of memory: {purpose} needs {} MB", bytes >> 20));
+                pointer.ok_or_else(shortage)?.expose_provenance() as Address
+            }
+        };
+        Ok(Self { processor: processor.clone(), residence, address, bytes })
+    }
+
+    /// Null if it is empty.
+    pub fn address(&self) -> Address {
+        self.address
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Meaningful on the CPU, and for a buffer on the host.
+    pub fn pointer<T>(&self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.address as usize)
+    }
+
+    /// Overwrites the start of the buffer, and waits for that.
+    ///
+    /// # Safety
+    /// No stream may be using the buffer.
+    pub unsafe fn write<T: Pod>(&mut self, values: &[T]) -> Result<()> {
+        let bytes: &[u8] = bytemuck::cast_slice(values);
+        assert!(bytes.len() <= self.bytes);
+        match &self.processor {
+            _ if bytes.is_empty() => {}
+            // SAFETY: the bytes fit, and the caller rules out other users.
+            Processor::Gpu(gpu) => unsafe { gpu.upload(self.address, bytes) }?,
+            // SAFETY: as above.
+            Processor::Cpu(_) => unsafe {
+                self.pointer::<u8>().copy_from(bytes.as_ptr(), bytes.len())
+            },
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        match &self.processor {
+            _ if self.bytes == 0 => {}
+            // SAFETY: this buffer owns the allocation, and its owner has waited for the streams.
+            Processor::Gpu(gpu) => unsafe { gpu.free(self.residence, self.address) },
+            // SAFETY: as above; the layout is the one that it was allocated with.
+            Processor::Cpu(_) => unsafe {
+                std::alloc::dealloc(
+                    self.pointer(),
+                    Layout::from_size_align_unchecked(self.bytes, ALIGNMENT),
+                );
+            },
+        }
+    }
+}
+
+/// Host buffers that frames are copied into. They are lent out whole, so that no one copies a frame
+/// again and the loop allocates nothing once enough exist.
+pub(super) struct HostPool {
+    processor: Processor,
+    spare: Arc<Mutex<Vec<Buffer>>>,
+}
+
+impl HostPool {
+    pub fn new(processor: &Processor) -> Self {
+        Self { processor: processor.clone(), spare: Arc::default() }
+    }
+
+    /// A buffer of exactly `capacity` bytes, of which the lease shows the first `bytes`.
+    pub fn lend(&self, bytes: usize, capacity: usize) -> Result<Lease> {
+        let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let buffer = match spare.iter().position(|buffer| buffer.bytes == capacity) {
+            Some(index) => spare.swap_remove(index),
+            None => Buffer::on_host::<u8>(&self.processor, capacity, "a frame")?,
+        };
+        Ok(Lease { buffer: Some(buffer), bytes: bytes.min(capacity), home: self.spare.clone() })
+    }
+
+    pub fn leases(&self) -> usize {
+        Arc::strong_count(&self.spare) - 1
+    }
+}
+
+/// Part of a frame in host memory. It leaves the backend only after its copy has finished.
+pub(crate) struct Lease {
+    buffer: Option<Buffer>,
+    bytes: usize,
+    home: Arc<Mutex<Vec<Buffer>>>,
+}
+
+impl Lease {
+    pub(super) fn address(&self) -> Address {
+        self.buffer.as_ref().map_or(0, Buffer::address)
+    }
+
+    pub fn values<T: Pod>(&self) -> &[T] {
+        let Some(buffer) = self.buffer.as_ref().filter(|_| self.bytes > 0) else { return &[] };
+        // SAFETY: a finished copy wrote these bytes, and nothing writes them while they are lent.
+        bytemuck::cast_slice(unsafe {
+            std::slice::from_raw_parts(buffer.pointer::<u8>(), self.bytes)
+        })
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.home.lock().unwrap_or_else(PoisonError::into_inner).extend(self.buffer.take());
+    }
+}

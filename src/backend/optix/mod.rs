@@ -1,0 +1,52 @@
+//! The optix backend: NVIDIA's traversal, on RT cores where the GPU has them.
+
+mod accel;
+mod context;
+mod pipeline;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub(super) use context::Context;
+use pipeline::{OptixTracer, Programs};
+
+use super::{Acceleration, Backend, Tracer};
+use crate::abi;
+use crate::error::Result;
+use crate::prepare::{BlockData, Placement};
+
+pub(super) struct OptixBackend {
+    context: Arc<Context>,
+    /// By features.
+    programs: Mutex<HashMap<u32, Arc<Programs>>>,
+}
+
+impl OptixBackend {
+    pub fn new(context: Arc<Context>) -> Self {
+        Self { context, programs: Mutex::default() }
+    }
+}
+
+impl Backend for OptixBackend {
+    fn accelerate_block(&self, block: &BlockData, uploaded: &abi::Block) -> Result<Acceleration> {
+        accel::over_block(&self.context, block, uploaded)
+    }
+
+    fn accelerate_scene(
+        &self,
+        blocks: &[&Acceleration],
+        placements: &[Placement],
+    ) -> Result<Acceleration> {
+        accel::over_scene(&self.context, blocks, placements)
+    }
+
+    fn tracer(&self, features: u32) -> Result<Box<dyn Tracer>> {
+        let mut known = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
+        let programs = match known.get(&features) {
+            Some(programs) => programs.clone(),
+            None => Arc::new(Programs::compile(&self.context, features)?),
+        };
+        known.insert(features, programs.clone());
+        Ok(Box::new(OptixTracer::link(programs)?))
+    }
+}

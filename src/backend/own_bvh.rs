@@ -1,0 +1,49 @@
+//! Acceleration structures for the backends that traverse weft's own BVH.
+
+use super::{Acceleration, Buffer, Processor};
+use crate::abi::BVH_STACK_SIZE;
+use crate::error::{Error, Result};
+use crate::prepare::{BlockData, Bvh, Placement};
+use crate::scene::Bounds;
+
+pub(super) fn over_block(processor: &Processor, block: &BlockData) -> Result<Acceleration> {
+    let bvh = Bvh::over_block(block);
+    upload(processor, &bvh, block.bounds(), bvh.depth)
+}
+
+pub(super) fn over_scene(
+    processor: &Processor,
+    blocks: &[&Acceleration],
+    placements: &[Placement],
+) -> Result<Acceleration> {
+    if placements.is_empty() {
+        return Ok(blocks[0].alias());
+    }
+    let bounds: Vec<Bounds> = placements
+        .iter()
+        .map(|each| blocks[each.block].bounds.transformed(&each.transform))
+        .collect();
+    let bvh = Bvh::over_instances(&bounds);
+    let deepest_block = blocks.iter().map(|block| block.stack).max().unwrap_or(0);
+    // Entering an instance also sets its waiting siblings aside.
+    upload(processor, &bvh, bounds.into_iter().collect(), bvh.depth + 1 + deepest_block)
+}
+
+fn upload(processor: &Processor, bvh: &Bvh, bounds: Bounds, stack: u32) -> Result<Acceleration> {
+    if stack > BVH_STACK_SIZE {
+        return Err(Error::Setting(format!(
+            "the scene's shapes nest {stack} levels deep, past the limit of {BVH_STACK_SIZE}; \
+             remove shapes that lie on top of each other, or use the optix backend"
+        )));
+    }
+    let nodes = Buffer::of(processor, &bvh.nodes, "the BVH")?;
+    let primitives = Buffer::of(processor, &bvh.primitives, "the BVH")?;
+    let addresses = (nodes.address(), primitives.address());
+    Ok(Acceleration {
+        memory: vec![nodes, primitives],
+        nodes: addresses.0,
+        primitives: addresses.1,
+        stack,
+        ..Acceleration::empty(bounds)
+    })
+}

@@ -1,0 +1,310 @@
+//! The trace stream: the scene, the film, and the launches that are queued on them.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::film::{Film, FilmKernels, Stage};
+use super::scene::DeviceScene;
+use super::stream::{Clock, Event, Interval, Role};
+use super::{Buffer, Device, FilmState, Goal, Stream, Tracer};
+use crate::abi;
+use crate::error::Result;
+use crate::prepare::{Prepared, camera_view};
+use crate::scene::{Camera, Scene, Settings};
+
+/// The most launches that may be queued, stale ones included.
+const QUEUE_SIZE: usize = 8;
+
+/// A launch that has run.
+pub(crate) struct Launched {
+    pub report: abi::Report,
+    pub initial: bool,
+    /// Tracing, then accumulation and selection.
+    pub trace: Interval,
+    pub select: Interval,
+}
+
+/// A place in the queue, with its entry in `Tracing::reports`.
+struct Ticket {
+    index: usize,
+    events: [Event; 3],
+    generation: u32,
+    initial: bool,
+}
+
+pub(crate) struct Tracing {
+    pub(super) device: Device,
+    pub(super) stream: Arc<Stream>,
+    pub(super) clock: Arc<Clock>,
+    pub(super) film: Film,
+    pub(super) launch: abi::Launch,
+    scene: DeviceScene,
+    tracer: Box<dyn Tracer>,
+    kernels: FilmKernels,
+    reports: Buffer,
+    /// On the host, so that a change is seen by launches that are already queued.
+    newest_generation: Buffer,
+    pub(super) frames_finished: Arc<Buffer>,
+    queued: VecDeque<Ticket>,
+    spare: Vec<Ticket>,
+}
+
+impl Tracing {
+    /// `restart` or `restore` must come before the first launch.
+    pub fn new(device: &Device, scene: &Scene, pixels: usize) -> Result<Self> {
+        let processor = &device.processor;
+        let prepared = Prepared::new(scene);
+        // Compiling and building are the two slow steps, and neither needs the other.
+        let (kernels, scene) = std::thread::scope(|scope| {
+            let compiling = scope.spawn(|| {
+                Ok((device.backend.tracer(prepared.features)?, FilmKernels::new(processor)?))
+            });
+            let scene = DeviceScene::new(device, scene, &prepared, None);
+            let kernels: Result<_> =
+                compiling.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            (kernels, scene)
+        });
+        let (tracer, kernels) = kernels?;
+        let ticket = |index| {
+            let events = [Event::new(processor)?, Event::new(processor)?, Event::new(processor)?];
+            Ok(Ticket { index, events, generation: 0, initial: false })
+        };
+        let stream = Arc::new(Stream::new(processor, Role::Trace)?);
+        Ok(Self {
+            device: device.clone(),
+            clock: Arc::new(Clock::start(processor, &stream)?),
+            stream,
+            film: Film::new(processor, pixels)?,
+            launch: abi::Launch::default(),
+            scene: scene?,
+            tracer,
+            kernels,
+            reports: Buffer::on_host::<abi::Report>(processor, QUEUE_SIZE, "the reports")?,
+            newest_generation: Buffer::on_host::<u32>(processor, 1, "the generation")?,
+            frames_finished: Arc::new(Buffer::of(processor, &[0_u32], "the frame count")?),
+            queued: VecDeque::new(),
+            spare: (0..QUEUE_SIZE).map(ticket).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Seconds on the clock of all intervals.
+    pub fn now(&self) -> f64 {
+        self.clock.now()
+    }
+
+    pub fn launch_capacity(&self) -> u32 {
+        self.film.launch_capacity
+    }
+
+    /// The device memory of the scene, and of the film.
+    pub fn bytes(&self) -> (usize, usize) {
+        (self.scene.bytes(), self.film.bytes())
+    }
+
+    /// Keeps what the two scenes share. If it fails, the old scene stays. `restart` must follow.
+    pub fn replace_scene(&mut self, scene: &Scene) -> Result<()> {
+        let prepared = Prepared::new(scene);
+        let changed = prepared.features != self.scene.view.features;
+        let tracer = changed.then(|| self.device.backend.tracer(prepared.features)).transpose()?;
+        let scene = DeviceScene::new(&self.device, scene, &prepared, Some(&self.scene))?;
+        self.abandon_queue();
+        self.stream.finish()?;
+        self.scene = scene;
+        self.launch.scene = self.scene.view;
+        if let Some(tracer) = tracer {
+            self.tracer = tracer;
+        }
+        Ok(())
+    }
+
+    /// Makes queued launches do nothing, and their reports not count.
+    fn abandon_queue(&mut self) {
+        self.film.view.generation = self.film.view.generation.wrapping_add(1);
+        // SAFETY: the buffer is host memory with room for one word, which kernels only read.
+        unsafe { AtomicU32::from_ptr(self.newest_generation.pointer()) }
+            .store(self.film.view.generation, Ordering::SeqCst);
+    }
+
+    /// Starts a new film. It allocates only if the film has more pixels than any before it.
+    pub fn restart(&mut self, camera: &Camera, settings: &Settings, goal: &Goal) -> Result<()> {
+        let window = settings.window();
+        let pixels = window.width as usize * window.height as usize;
+        let larger = (pixels > self.film.capacity)
+            .then(|| Film::new(&self.device.processor, pixels))
+            .transpose()?;
+        self.abandon_queue();
+        if let Some(mut film) = larger {
+            self.stream.finish()?;
+            film.view.generation = self.film.view.generation;
+            self.film = film;
+        }
+        self.film.aim(goal);
+        let film = &mut self.film.view;
+        (film.width, film.height, film.newest_generation) =
+            (window.width, window.height, self.newest_generation.address());
+        let tune = |name: &str, default: f32| {
+            std::env::var(name).map_or(default, |value| value.parse().unwrap())
+        };
+        self.launch = abi::Launch {
+            scene: self.scene.view,
+            camera: camera_view(camera, settings, self.scene.origin),
+            control: film.control,
+            tasks: film.tasks,
+            samples: film.samples,
+            width: window.width,
+            height: window.height,
+            left: window.x,
+            top: window.y,
+            seed: mix_seed(settings.seed),
+            first_sample: settings.first_sample,
+            max_depth: settings.max_depth,
+            clamp: settings.clamp.unwrap_or(f32::INFINITY),
+            transparent: settings.transparent.into(),
+            hide_emitters: settings.hide_emitters.into(),
+            frames_finished: self.frames_finished.address(),
+            tune: [tune("TX", 2.0), tune("TY", 4.0), tune("TZ", 0.0), tune("TW", 0.0)].into(),
+            ..self.launch
+        };
+        let view = abi::FilmView { initial: 1, first_exposure: goal.exposure, ..self.film.view };
+        // SAFETY: this owns the film, and waits for the stream before it frees it.
+        unsafe { self.kernels.run(&self.stream, &view, Stage::StartFilm) }
+    }
+
+    /// Replaces the film that `restart` began by a saved one of the same size. Reports like a launch.
+    pub fn restore(&mut self, state: &FilmState) -> Result<()> {
+        assert_eq!(state.pixels.len(), (self.film.view.width * self.film.view.height) as usize);
+        self.abandon_queue();
+        self.stream.finish()?;
+        // SAFETY: the stream is idle, and no other uses the film.
+        unsafe { self.film.pixels.write(state.pixels) }?;
+        let first_step = state.step.min(abi::THRESHOLD_STEPS - 1);
+        let view = abi::FilmView { first_step, first_exposure: state.exposure, ..self.film.view };
+        self.select_after(view, Stage::StartFilm, state.noise)
+    }
+
+    /// Keeps the film, whose initial pass must have run, and goes on towards another goal. Reports
+    /// like a launch.
+    pub fn retarget(&mut self, goal: &Goal) -> Result<()> {
+        let judged_against = self.film.view.noise;
+        self.abandon_queue();
+        self.film.aim(goal);
+        self.select_after(self.film.view, Stage::SelectAgain, judged_against)
+    }
+
+    fn select_after(
+        &mut self,
+        view: abi::FilmView,
+        first: Stage,
+        judged_against: f32,
+    ) -> Result<()> {
+        if !self.has_room() {
+            self.stream.finish()?;
+            self.spare.extend(self.queued.drain(..));
+        }
+        // SAFETY: as in `restart`.
+        self.enqueue(
+            view,
+            |this, view| unsafe {
+                this.kernels.run(&this.stream, view, first)?;
+                if view.noise != judged_against {
+                    this.kernels.run(&this.stream, view, Stage::RejudgePixels)?;
+                }
+                Ok(())
+            },
+            &[],
+        )
+    }
+
+    pub fn has_room(&self) -> bool {
+        !self.spare.is_empty()
+    }
+
+    /// Enqueues the next part of the current pass, of at most `paths` paths, and the selection that
+    /// follows if that ends the pass. There must be room.
+    pub fn launch(&mut self, initial: bool, paths: u32) -> Result<()> {
+        // One entry's samples must fit, or the launch would overrun its buffer.
+        let least = if initial { 1 } else { abi::MOST_PASS_SAMPLES };
+        let launch_paths = paths.clamp(least, self.film.launch_capacity);
+        let view = abi::FilmView { initial: initial.into(), launch_paths, ..self.film.view };
+        // SAFETY: this owns the scene and the film, and waits for the stream before it frees them.
+        self.enqueue(
+            view,
+            |this, view| unsafe {
+                this.kernels.run(&this.stream, view, Stage::BeginLaunch)?;
+                this.tracer.launch(&this.stream, &this.launch, initial, launch_paths)
+            },
+            &[Stage::Accumulate, Stage::EndLaunch],
+        )
+    }
+
+    fn enqueue(
+        &mut self,
+        mut view: abi::FilmView,
+        work: impl FnOnce(&mut Self, &abi::FilmView) -> Result<()>,
+        then: &[Stage],
+    ) -> Result<()> {
+        let mut ticket = self.spare.pop().expect("the caller checked for room");
+        (ticket.generation, ticket.initial) = (view.generation, view.initial != 0);
+        view.report = self.reports.address() + (ticket.index * size_of::<abi::Report>()) as u64;
+        self.stream.record(&ticket.events[0])?;
+        work(self, &view)?;
+        self.stream.record(&ticket.events[1])?;
+        // SAFETY: as in `restart`; the report's place is this ticket's until its last event.
+        unsafe {
+            then.iter().try_for_each(|stage| self.kernels.run(&self.stream, &view, *stage))?;
+            self.kernels.select(&self.stream, &view)?;
+        }
+        self.stream.record(&ticket.events[2])?;
+        self.queued.push_back(ticket);
+        Ok(())
+    }
+
+    /// The oldest launch of the present film that has finished since the last call. Never waits.
+    pub fn poll(&mut self) -> Result<Option<Launched>> {
+        while let Some(ticket) = self.queued.front()
+            && ticket.events[2].is_reached()?
+        {
+            let [start, traced, selected] = &ticket.events;
+            let launched = Launched {
+                // SAFETY: the kernel that wrote this entry has finished.
+                report: unsafe { self.reports.pointer::<abi::Report>().add(ticket.index).read() },
+                initial: ticket.initial,
+                trace: self.clock.between(start, traced)?,
+                select: self.clock.between(traced, selected)?,
+            };
+            let current = ticket.generation == self.film.view.generation;
+            self.spare.extend(self.queued.pop_front());
+            if current {
+                return Ok(Some(launched));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs both programs once over nothing, since a driver finishes loading a kernel, and sizes
+    /// its stacks, only at its first launch. `restart` must come before and after.
+    pub fn warm_up(&mut self) -> Result<()> {
+        let current = self.film.view.generation;
+        self.abandon_queue();
+        self.film.view.generation = current;
+        self.launch(true, self.film.launch_capacity)?;
+        self.launch(false, self.film.launch_capacity)?;
+        self.abandon_queue();
+        self.stream.finish()
+    }
+}
+
+impl Drop for Tracing {
+    fn drop(&mut self) {
+        self.abandon_queue();
+        let _ = self.stream.finish();
+    }
+}
+
+/// Spreads a seed's bits, so that neighbouring seeds give unrelated samples (SplitMix64's mixer).
+fn mix_seed(seed: u64) -> u32 {
+    let seed = (seed ^ seed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let seed = (seed ^ seed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    (seed >> 32) as u32
+}

@@ -1,0 +1,139 @@
+//! A block's vertices, triangles and quadrics.
+
+use glam::{DMat3, Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::layout::{BlockPlan, PlacedPart};
+use crate::abi;
+use crate::error::{Error, Result};
+use crate::scene::{Bounds, Mesh, Part, Shape};
+
+/// Past this, products of coordinates would overflow a float.
+const LARGEST_COORDINATE: f64 = 1e12;
+
+#[derive(Default)]
+pub(crate) struct BlockData {
+    pub vertices: Vec<abi::Vertex>,
+    pub extras: Vec<abi::VertexExtra>,
+    pub triangles: Vec<abi::Triangle>,
+    pub quadrics: Vec<abi::Quadric>,
+    pub quadric_bounds: Vec<Bounds>,
+    /// For each part, its `PRIMITIVE_MASKED` and `PRIMITIVE_CULLED` flags.
+    pub visibility: Vec<u32>,
+}
+
+impl BlockData {
+    pub fn new(plan: &BlockPlan) -> Result<Self> {
+        let mut data = Self {
+            visibility: plan.parts.iter().map(|part| part.visibility).collect(),
+            ..Self::default()
+        };
+        for (placed, index) in plan.parts.iter().zip(0..) {
+            if let Shape::Mesh(mesh) = &placed.part.shape {
+                data.add_mesh(placed, mesh, index);
+            } else {
+                data.quadrics.push(quadric(&placed.part, index));
+                data.quadric_bounds.push(placed.part.bounds());
+            }
+        }
+        let bounds = data.bounds();
+        if !bounds.is_empty()
+            && bounds.min.abs().max(bounds.max.abs()).max_element() > LARGEST_COORDINATE
+        {
+            return Err(Error::Setting(format!(
+                "the scene is more than {LARGEST_COORDINATE:e} units across; check its transforms"
+            )));
+        }
+        Ok(data)
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let corners = self.vertices.iter().map(|vertex| Bounds::point(vertex.position.as_dvec3()));
+        corners.chain(self.quadric_bounds.iter().copied()).collect()
+    }
+
+    pub fn corners(&self, triangle: &abi::Triangle) -> [Vec3; 3] {
+        triangle.vertices.map(|index| self.vertices[index as usize].position)
+    }
+
+    fn add_mesh(&mut self, placed: &PlacedPart, mesh: &Mesh, part: u32) {
+        let placer = MeshPlacer::new(&placed.part, mesh);
+        let first = self.vertices.len() as u32;
+        let indices = || (0..mesh.positions.len()).into_par_iter().with_min_len(1 << 14);
+        self.vertices.par_extend(indices().map(|index| placer.vertex(index)));
+        if placed.has_extras() {
+            self.extras.par_extend(indices().map(|index| placer.extra(index)));
+        }
+        self.triangles.extend(mesh.triangles.iter().map(|&corners| abi::Triangle {
+            vertices: placer.wind(corners).map(|index| first + index),
+            part,
+        }));
+    }
+}
+
+/// Carries a mesh into its block's space, keeping its front the front.
+pub(super) struct MeshPlacer<'a> {
+    part: &'a Part,
+    mesh: &'a Mesh,
+    to_normals: DMat3,
+    reversed: bool,
+}
+
+impl<'a> MeshPlacer<'a> {
+    pub fn new(part: &'a Part, mesh: &'a Mesh) -> Self {
+        let axes = part.transform.matrix3;
+        let reversed = (axes.determinant() < 0.0) != part.flipped;
+        // The cofactors are the inverse transpose up to a scale, and exist for a flattening too.
+        let (x, y, z) = (axes.x_axis, axes.y_axis, axes.z_axis);
+        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        Self { part, mesh, to_normals: if reversed { -cofactors } else { cofactors }, reversed }
+    }
+
+    pub fn wind(&self, [a, b, c]: [u32; 3]) -> [u32; 3] {
+        if self.reversed { [a, c, b] } else { [a, b, c] }
+    }
+
+    pub fn vertex(&self, index: usize) -> abi::Vertex {
+        let normal = self.mesh.normals.get(index).copied().unwrap_or_default();
+        let uv = self.mesh.uvs[0].get(index).copied().unwrap_or_default();
+        abi::Vertex {
+            position: self
+                .part
+                .transform
+                .transform_point3(self.mesh.positions[index].as_dvec3())
+                .as_vec3(),
+            normal: (self.to_normals * normal.as_dvec3()).normalize_or_zero().as_vec3(),
+            u: uv.x,
+            v: uv.y,
+        }
+    }
+
+    fn extra(&self, index: usize) -> abi::VertexExtra {
+        let tangent = self.mesh.tangents.get(index).copied().unwrap_or_default();
+        let direction = self.part.transform.transform_vector3(tangent.truncate().as_dvec3());
+        let color = self.mesh.colors.get(index).map_or(Vec4::ONE, |color| color.saturate());
+        abi::VertexExtra {
+            tangent: direction.normalize_or_zero().as_vec3().extend(if self.reversed {
+                -tangent.w
+            } else {
+                tangent.w
+            }),
+            second_uv: self.mesh.uvs[1].get(index).copied().unwrap_or_default(),
+            color: color.to_array().map(|channel| (channel * 65535.0).round() as u16),
+        }
+    }
+}
+
+pub(super) fn quadric(part: &Part, index: u32) -> abi::Quadric {
+    abi::Quadric {
+        to_object: part.transform.inverse().into(),
+        to_world: part.transform.into(),
+        kind: match part.shape {
+            Shape::Disk => abi::QUADRIC_DISK,
+            Shape::Cylinder => abi::QUADRIC_CYLINDER,
+            Shape::Sphere | Shape::Mesh(_) => abi::QUADRIC_SPHERE,
+        },
+        part: index,
+        ..Default::default()
+    }
+}

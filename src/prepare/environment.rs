@@ -1,0 +1,90 @@
+//! An environment map as bilinear cells, with the tables that sample them.
+
+use std::f32::consts::PI;
+
+use glam::Vec4;
+use rayon::prelude::*;
+
+use crate::abi;
+use crate::scene::{Image, RowPlacement, luminance};
+
+/// The arrays behind an `abi::EnvironmentView`.
+pub(crate) struct EnvironmentMap {
+    pub corners: Vec<Vec4>,
+    pub cdf: Vec<abi::CdfEntry>,
+    pub columns: u32,
+    pub rows: u32,
+    pub row_scale: f32,
+    pub row_offset: f32,
+}
+
+impl EnvironmentMap {
+    pub fn new(image: &Image, placement: RowPlacement) -> Self {
+        let (columns, height) = (image.width as usize, image.height as usize);
+        // The first column is repeated after the last, and centred rows are repeated beyond each
+        // pole, so that no look-up wraps or clamps.
+        let padding = usize::from(placement == RowPlacement::Centers || height == 1);
+        let rows = height - 1 + 2 * padding;
+        let (row_scale, row_offset) = ((rows - padding) as f32, padding as f32 / 2.0);
+        let mut corners = vec![Vec4::ZERO; (rows + 1) * (columns + 1)];
+        corners.par_chunks_mut(columns + 1).enumerate().for_each(|(row, corners)| {
+            let sine = (PI * (row as f32 - row_offset) / row_scale).sin().max(0.25 / row_scale);
+            let first = row.saturating_sub(padding).min(height - 1) * columns;
+            for (column, corner) in corners.iter_mut().enumerate() {
+                let radiance = Vec4::from(image.texel(first + column % columns, true))
+                    .truncate()
+                    .max(glam::Vec3::ZERO);
+                *corner = radiance.extend(luminance(radiance) * sine);
+            }
+        });
+
+        let mut cdf = vec![abi::CdfEntry::default(); rows + 1 + rows * (columns + 1)];
+        let (over_rows, within_rows) = cdf.split_at_mut(rows + 1);
+        let tabulate_row = |(row, entries): (usize, &mut [abi::CdfEntry])| {
+            let (top, bottom) =
+                (&corners[row * (columns + 1)..], &corners[(row + 1) * (columns + 1)..]);
+            tabulate(entries, |i| {
+                f64::from((top[i].w + top[i + 1].w) + (bottom[i].w + bottom[i + 1].w)) / 4.0
+            })
+        };
+        let totals: Vec<f64> =
+            within_rows.par_chunks_mut(columns + 1).enumerate().map(tabulate_row).collect();
+        let total = tabulate(over_rows, |row| totals[row]);
+        let scale =
+            if total > 0.0 { (columns as f64 * f64::from(row_scale) / total) as f32 } else { 0.0 };
+        corners.par_iter_mut().for_each(|corner| corner.w *= scale);
+        Self { corners, cdf, columns: columns as u32, rows: rows as u32, row_scale, row_offset }
+    }
+}
+
+/// Fills in the distribution over one cell fewer than there are entries, and returns its total.
+fn tabulate(entries: &mut [abi::CdfEntry], weight: impl Fn(usize) -> f64) -> f64 {
+    let cells = entries.len() - 1;
+    let total: f64 = (0..cells).map(&weight).sum();
+    let mut sum = 0.0;
+    for cell in 0..cells {
+        sum += if total > 0.0 { weight(cell) / total } else { 1.0 / cells as f64 };
+        entries[cell + 1].cumulative = sum.min(1.0) as f32;
+    }
+    entries[cells].cumulative = 1.0;
+    let mut cell = 0;
+    for bucket in 0..=cells {
+        let start = bucket as f32 / cells as f32;
+        while cell + 1 < cells && entries[cell + 1].cumulative <= start {
+            cell += 1;
+        }
+        entries[bucket].guide = cell as u32;
+    }
+    total
+}
+
+/// The mean luminance over all directions, from a coarse grid. It only weighs the map against suns.
+pub(super) fn rough_mean(image: &Image) -> f32 {
+    let stride = (image.width as usize * image.height as usize / 16_384) | 1;
+    let samples = (0..image.width as usize * image.height as usize).step_by(stride);
+    let count = samples.len() as f32;
+    samples
+        .map(|index| luminance(Vec4::from(image.texel(index, true)).truncate()).max(0.0))
+        .sum::<f32>()
+        / count
+}

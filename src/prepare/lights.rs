@@ -1,0 +1,159 @@
+//! All lights as the shaders read them, and the chance of picking each kind.
+
+use std::f32::consts::PI;
+
+use glam::{DAffine3, DVec3, Vec2, Vec3};
+
+use super::light_tree::{self, Cluster};
+use super::{Layout, environment, flag};
+use crate::abi;
+use crate::scene::{Environment, Light, Rgb, Scene, SpotFalloff, luminance};
+
+/// The arrays behind an `abi::LightsView`.
+#[derive(Default)]
+pub(crate) struct Lights {
+    pub entries: Vec<abi::Light>,
+    pub nodes: Vec<abi::LightNode>,
+    pub of_primitive: Vec<u32>,
+    pub quadrics: Vec<abi::Quadric>,
+    pub uvs: Vec<Vec2>,
+    pub suns: Vec<abi::Sun>,
+    /// Without its map.
+    pub environment: abi::EnvironmentView,
+    pub local_probability: f32,
+    pub features: u32,
+    /// One for each entry.
+    clusters: Vec<Cluster>,
+}
+
+impl Lights {
+    /// Also tells `parts` where their lights are.
+    pub(super) fn new(scene: &Scene, layout: &Layout, parts: &mut [abi::Part]) -> Self {
+        let mut lights = Self::default();
+        lights.add_surfaces(scene, layout, parts);
+        scene.lights.iter().for_each(|light| lights.add_lamp(light, layout.origin));
+        lights.nodes = light_tree::build(&lights.clusters, &mut lights.entries);
+        lights.add_distant(scene.environment.as_ref());
+        let rare = |light: &abi::Light| {
+            u32::from(light.kind) >= abi::LIGHT_QUADRIC
+                || u32::from(light.flags) & abi::LIGHT_VARIES != 0
+        };
+        lights.features |= flag(!lights.entries.is_empty(), abi::FEATURE_LOCAL_LIGHTS)
+            | flag(lights.entries.len() > 1, abi::FEATURE_LIGHT_TREE)
+            | flag(
+                !lights.suns.is_empty() || lights.entries.iter().any(rare),
+                abi::FEATURE_RARE_LIGHTS,
+            );
+        lights
+    }
+
+    /// Returns the light's index, or `NONE` if it is too dark to be worth sampling.
+    pub(super) fn add(&mut self, light: abi::Light, cluster: Cluster) -> u32 {
+        if !cluster.intensity.is_normal() || cluster.intensity < 0.0 {
+            return abi::NONE;
+        }
+        self.entries.push(light);
+        self.clusters.push(cluster);
+        self.entries.len() as u32 - 1
+    }
+
+    fn add_lamp(&mut self, light: &Light, origin: DVec3) {
+        let point = |position: DVec3, intensity: Rgb, range: f32| {
+            let position = (position - origin).as_vec3();
+            let second = Vec3::X / range.max(f32::MIN_POSITIVE);
+            let entry = abi::Light {
+                position,
+                kind: abi::LIGHT_POINT as u16,
+                second,
+                radiance: intensity,
+                ..Default::default()
+            };
+            (entry, Cluster::new(&[position], luminance(intensity)))
+        };
+        match *light {
+            Light::Point { position, intensity, range } => {
+                let (entry, cluster) = point(position, intensity, range);
+                self.add(entry, cluster);
+            }
+            Light::Spot {
+                position,
+                direction,
+                intensity,
+                range,
+                inner_angle,
+                outer_angle,
+                falloff,
+            } => {
+                let (mut entry, cluster) = point(position, intensity, range);
+                let (kind, full, dark) = match falloff {
+                    SpotFalloff::Angle => {
+                        (abi::LIGHT_SPOT_LINEAR, inner_angle.min(outer_angle - 1e-4), outer_angle)
+                    }
+                    SpotFalloff::CosineSquared => (
+                        abi::LIGHT_SPOT_SMOOTH,
+                        inner_angle.cos().max(outer_angle.cos() + 1e-5),
+                        outer_angle.cos(),
+                    ),
+                };
+                (entry.kind, entry.first) = (kind as u16, direction.as_vec3());
+                (entry.second.y, entry.second.z) = (1.0 / (full - dark), -dark / (full - dark));
+                self.add(
+                    entry,
+                    Cluster { axis: entry.first, spread: outer_angle, emission: 0.05, ..cluster },
+                );
+            }
+            Light::Sun { direction, irradiance, angle } if luminance(irradiance) > 0.0 => {
+                // A disc too small for floats to tell directions within it is a sharp sun.
+                let cap_height = if angle < 1e-4 {
+                    0.0
+                } else {
+                    2.0 * (angle.min(PI / 2.0) / 2.0).sin().powi(2)
+                };
+                self.suns.push(abi::Sun {
+                    direction: -direction.as_vec3(),
+                    cap_height,
+                    irradiance,
+                    probability: 0.0,
+                });
+            }
+            Light::Sun { .. } => {}
+        }
+    }
+
+    /// Near and far lights get half of the samples each, and far ones share theirs by irradiance.
+    fn add_distant(&mut self, environment: Option<&Environment>) {
+        let mut weights: Vec<f32> = self.suns.iter().map(|sun| luminance(sun.irradiance)).collect();
+        if let Some(environment) = environment {
+            self.features |= abi::FEATURE_ENVIRONMENT;
+            self.environment = abi::EnvironmentView {
+                to_map: DAffine3::from_mat3(environment.rotation.transpose()).into(),
+                radiance: environment.radiance,
+                backdrop: environment.backdrop.unwrap_or_default(),
+                has_backdrop: environment.backdrop.is_some().into(),
+                ..Default::default()
+            };
+            let mean = environment
+                .map
+                .as_deref()
+                .map_or(1.0, |map| environment::rough_mean(map).max(1e-9));
+            weights.extend(
+                Some(PI * mean * luminance(environment.radiance)).filter(|weight| *weight > 0.0),
+            );
+        }
+        let distant = if weights.is_empty() {
+            0.0
+        } else if self.entries.is_empty() {
+            1.0
+        } else {
+            0.5
+        };
+        self.local_probability = if self.entries.is_empty() { 0.0 } else { 1.0 - distant };
+        // Half goes to all alike, since the dimmer one is all there is in the other's shadow.
+        let total: f32 = weights.iter().sum();
+        let mut chances = weights
+            .iter()
+            .map(|weight| distant * (weight / total + 1.0 / weights.len() as f32) / 2.0);
+        self.suns.iter_mut().zip(&mut chances).for_each(|(sun, chance)| sun.probability = chance);
+        self.environment.probability = chances.next().unwrap_or(0.0);
+    }
+}

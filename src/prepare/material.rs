@@ -1,0 +1,231 @@
+//! Materials as the shaders read them.
+
+use super::coat::{Coat, smooth_inner_reflectance};
+use super::flag;
+use super::texture::{Textures, constant};
+use crate::abi;
+use crate::scene::{
+    Distribution, Material, MaterialId, Opacity, Relief, Rgb, Roughness, Scene, Sides, Surface,
+    srgb_to_linear,
+};
+
+#[derive(Default)]
+pub(crate) struct Materials {
+    pub entries: Vec<abi::Material>,
+    pub textures: Textures,
+    /// The linear value of each sRGB byte, then the tables that materials refer to.
+    pub tables: Vec<f32>,
+    /// The `FEATURE_` bits that each material needs.
+    pub features: Vec<u32>,
+    /// Coats already tabulated, with their table and inner reflectance.
+    coats: Vec<(Coat, u32, f32)>,
+}
+
+/// A material while it is being converted.
+pub(super) struct Draft {
+    pub entry: abi::Material,
+    pub flags: u32,
+    pub features: u32,
+}
+
+impl Draft {
+    pub fn set(&mut self, slot: u32, input: abi::Input) {
+        self.entry.inputs[slot as usize] = input;
+    }
+
+    /// Notes the material's kind, and the flags and features that follow from it.
+    pub fn is(&mut self, kind: u32, flags: u32, features: u32) {
+        self.entry.header.kind = kind as u16;
+        self.add(flags, features);
+    }
+
+    pub fn add(&mut self, flags: u32, features: u32) {
+        self.flags |= flags;
+        self.features |= features;
+    }
+}
+
+impl Materials {
+    pub(super) fn new(scene: &Scene) -> Self {
+        let tables = (0..=255_u8).map(|byte| srgb_to_linear(f32::from(byte) / 255.0)).collect();
+        let mut all = Self { tables, ..Self::default() };
+        for material in &scene.materials {
+            let textures_before = all.textures.entries.len();
+            let entry = abi::Material { inputs: [constant(Rgb::ZERO); _], ..Default::default() };
+            let mut draft = Draft { entry, flags: 0, features: 0 };
+            all.convert_surface(&material.surface, &mut draft);
+            all.convert_modifiers(material, &mut draft);
+            draft.add(0, flag(all.textures.entries.len() > textures_before, abi::FEATURE_TEXTURES));
+            draft.entry.header.flags = draft.flags as u16;
+            all.entries.push(draft.entry);
+            all.features.push(draft.features);
+        }
+        all
+    }
+
+    /// The `PRIMITIVE_` flags of what has this material.
+    pub(super) fn visibility(&self, material: MaterialId) -> u32 {
+        let flags = u32::from(self.entries[material].header.flags);
+        flag(flags & abi::MATERIAL_MASKED != 0, abi::PRIMITIVE_MASKED)
+            | flag(flags & abi::MATERIAL_CULLED != 0, abi::PRIMITIVE_CULLED)
+    }
+
+    fn convert_modifiers(&mut self, material: &Material, draft: &mut Draft) {
+        let composite = u32::from(draft.entry.header.kind) >= abi::MATERIAL_BLEND;
+        match material.sides {
+            Sides::Front if !composite && draft.flags & abi::MATERIAL_TRANSMITS == 0 => {
+                draft.add(abi::MATERIAL_ONE_SIDED, 0)
+            }
+            Sides::CullBack => draft.add(abi::MATERIAL_CULLED, abi::FEATURE_CULLING),
+            Sides::Front | Sides::Both => {}
+        }
+        if let Some(relief) = &material.relief {
+            let (input, kind) = match relief {
+                Relief::Bump(height) => (self.textures.number(height), abi::MATERIAL_BUMP_MAP),
+                Relief::Normal { texture, scale } => {
+                    (self.textures.normal_map(texture, *scale), abi::MATERIAL_NORMAL_MAP)
+                }
+            };
+            draft.entry.relief = input;
+            draft.add(kind, abi::FEATURE_DETAIL);
+        }
+        if let Opacity::Blend(opacity) | Opacity::Cutout(opacity, _) = &material.opacity {
+            draft.entry.opacity = self.textures.number(opacity);
+            draft.entry.cutoff = if let Opacity::Cutout(_, cutoff) = material.opacity {
+                cutoff.max(0.0)
+            } else {
+                -1.0
+            };
+            draft.add(abi::MATERIAL_MASKED, abi::FEATURE_MASKS);
+        }
+        if material.emits() {
+            draft.entry.emission = self.textures.color(&material.emission);
+            draft.add(
+                abi::MATERIAL_EMITS
+                    | flag(material.emits_both_sides, abi::MATERIAL_EMITS_BOTH_SIDES),
+                0,
+            );
+        }
+        if material.absorption.max_element() > 0.0 {
+            draft.entry.absorption = material.absorption.min(Rgb::splat(1e20));
+            draft.add(abi::MATERIAL_ABSORBS, abi::FEATURE_RARE_MATERIALS);
+        }
+    }
+
+    fn convert_surface(&mut self, surface: &Surface, draft: &mut Draft) {
+        match surface {
+            Surface::Diffuse { reflectance } => {
+                // Lights need no sampling on black.
+                let black = reflectance.factor.max_element() <= 0.0;
+                draft.is(abi::MATERIAL_DIFFUSE, flag(black, abi::MATERIAL_SPECULAR), 0);
+                draft.set(abi::INPUT_COLOR, self.textures.color(reflectance));
+            }
+            Surface::ShadowCatcher { reflectance } => {
+                draft.is(
+                    abi::MATERIAL_DIFFUSE,
+                    abi::MATERIAL_CATCHES_SHADOWS,
+                    abi::FEATURE_RARE_MATERIALS,
+                );
+                draft.set(abi::INPUT_COLOR, self.textures.color(reflectance));
+            }
+            Surface::Unlit { color } => {
+                draft.is(abi::MATERIAL_UNLIT, 0, abi::FEATURE_RARE_MATERIALS);
+                draft.set(abi::INPUT_COLOR, self.textures.color(color));
+            }
+            Surface::Conductor { eta, k, tint, roughness } => {
+                draft.is(
+                    abi::MATERIAL_CONDUCTOR,
+                    flag(roughness.is_none(), abi::MATERIAL_SPECULAR),
+                    abi::FEATURE_GLOSS,
+                );
+                draft.set(abi::INPUT_SPECULAR, self.textures.color(tint));
+                draft.set(abi::INPUT_CONDUCTOR_ETA, constant(*eta));
+                draft.set(abi::INPUT_CONDUCTOR_K, constant(*k));
+                self.convert_roughness(roughness.as_ref(), draft);
+            }
+            Surface::Dielectric { eta, reflectance, transmittance, .. }
+            | Surface::ThinDielectric { eta, reflectance, transmittance } => {
+                let (kind, roughness) = match surface {
+                    // With equal indices, facets bend nothing.
+                    Surface::Dielectric { roughness, .. } => {
+                        (abi::MATERIAL_DIELECTRIC, roughness.as_ref().filter(|_| *eta != 1.0))
+                    }
+                    _ => (abi::MATERIAL_THIN_DIELECTRIC, None),
+                };
+                draft.is(
+                    kind,
+                    abi::MATERIAL_TRANSMITS | flag(roughness.is_none(), abi::MATERIAL_SPECULAR),
+                    abi::FEATURE_GLASS,
+                );
+                draft.entry.header.eta = *eta;
+                draft.set(abi::INPUT_COLOR, self.textures.color(transmittance));
+                draft.set(abi::INPUT_SPECULAR, self.textures.color(reflectance));
+                self.convert_roughness(roughness, draft);
+            }
+            Surface::Plastic { eta, diffuse, specular, nonlinear, roughness } => {
+                draft.is(
+                    abi::MATERIAL_PLASTIC,
+                    flag(*nonlinear, abi::MATERIAL_NONLINEAR),
+                    abi::FEATURE_GLOSS,
+                );
+                draft.set(abi::INPUT_COLOR, self.textures.color(diffuse));
+                draft.set(abi::INPUT_SPECULAR, self.textures.color(specular));
+                self.convert_roughness(roughness.as_ref(), draft);
+                let header = &mut draft.entry.header;
+                header.eta = *eta;
+                (header.table, header.inner_reflectance) = match roughness {
+                    Some(roughness) => self.coat(*eta, roughness),
+                    None => (0, smooth_inner_reflectance(*eta)),
+                };
+            }
+            Surface::Pbr(pbr) => draft.set(abi::INPUT_COLOR, self.textures.color(&pbr.base_color)),
+            Surface::Disney(disney) => {
+                draft.set(abi::INPUT_COLOR, self.textures.color(&disney.base_color))
+            }
+            Surface::Blend { weight, materials } => {
+                draft.set(abi::INPUT_COLOR, self.textures.number(weight));
+                self.convert_composite(abi::MATERIAL_BLEND, *materials, draft);
+            }
+            Surface::Sides { materials } => {
+                self.convert_composite(abi::MATERIAL_SIDES, *materials, draft)
+            }
+        }
+    }
+
+    fn convert_composite(&mut self, kind: u32, children: [MaterialId; 2], draft: &mut Draft) {
+        // Indexing also proves that both precede this material, so the shader's loop ends.
+        let features = self.features[children[0]] | self.features[children[1]];
+        draft.is(kind, 0, features | abi::FEATURE_RARE_MATERIALS);
+        draft.entry.children = children.map(|child| child as u32);
+    }
+
+    fn convert_roughness(&mut self, roughness: Option<&Roughness>, draft: &mut Draft) {
+        let Some(Roughness { distribution, alpha }) = roughness else { return };
+        let [along, across] = alpha.each_ref().map(|alpha| self.textures.number(alpha));
+        draft.set(abi::INPUT_ALPHA_U, along);
+        draft.set(abi::INPUT_ALPHA_V, across);
+        draft.add(
+            abi::MATERIAL_ROUGH
+                | flag(*distribution == Distribution::Beckmann, abi::MATERIAL_BECKMANN),
+            0,
+        );
+        if along != across {
+            draft.add(abi::MATERIAL_ORIENTED, abi::FEATURE_DETAIL);
+        }
+    }
+
+    /// A textured roughness is tabulated at the middle of its range.
+    fn coat(&mut self, eta: f32, roughness: &Roughness) -> (u32, f32) {
+        let alpha = &roughness.alpha[0];
+        let alpha = alpha.offset + alpha.factor * if alpha.texture.is_some() { 0.5 } else { 1.0 };
+        let coat = Coat { eta, alpha: alpha.max(1e-4), distribution: roughness.distribution };
+        if let Some(&(_, table, inner)) = self.coats.iter().find(|known| known.0 == coat) {
+            return (table, inner);
+        }
+        let (entering, inner) = coat.tabulate();
+        let table = self.tables.len() as u32;
+        self.tables.extend(entering);
+        self.coats.push((coat, table, inner));
+        (table, inner)
+    }
+}

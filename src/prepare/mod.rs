@@ -1,0 +1,52 @@
+//! Turns a scene into the flat arrays that the shaders read. Nothing here touches a device.
+
+mod block;
+mod bvh;
+mod camera;
+mod coat;
+mod environment;
+mod layout;
+mod light_tree;
+mod lights;
+mod material;
+mod surface_lights;
+mod texture;
+
+pub(crate) use block::BlockData;
+pub(crate) use bvh::Bvh;
+pub(crate) use camera::camera_view;
+pub(crate) use environment::EnvironmentMap;
+pub(crate) use layout::{BlockPlan, Layout, Placement};
+pub(crate) use lights::Lights;
+pub(crate) use material::Materials;
+pub(crate) use texture::TexelSource;
+
+use crate::abi;
+use crate::scene::Scene;
+
+/// All of a scene that is quick to derive. Blocks of geometry and environment maps are not, so
+/// they are only described here, and built when no earlier scene had the same.
+pub(crate) struct Prepared {
+    pub layout: Layout,
+    pub materials: Materials,
+    pub lights: Lights,
+    pub parts: Vec<abi::Part>,
+    /// The `FEATURE_` bits that the shaders need for it.
+    pub features: u32,
+}
+
+impl Prepared {
+    pub fn new(scene: &Scene) -> Self {
+        let materials = Materials::new(scene);
+        let layout = Layout::new(scene, &materials);
+        let mut parts = layout.parts();
+        let lights = Lights::new(scene, &layout, &mut parts);
+        let features = layout.features(&materials) | lights.features;
+        Self { layout, materials, lights, parts, features }
+    }
+}
+
+/// `bits` if `condition` holds.
+fn flag(condition: bool, bits: u32) -> u32 {
+    if condition { bits } else { 0 }
+}

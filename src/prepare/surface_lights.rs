@@ -1,0 +1,169 @@
+//! Makes lights of emitting triangles and quadrics.
+
+use std::f32::consts::PI;
+
+use glam::{Vec2, Vec3};
+
+use super::block::{MeshPlacer, quadric};
+use super::light_tree::Cluster;
+use super::texture::mean_over;
+use super::{Layout, Lights, flag};
+use crate::abi;
+use crate::scene::{Material, Mesh, Opacity, Part, Scene, Shape, luminance};
+
+/// The part of a light's entry that its material decides.
+fn emitter(part: &Part, material: &Material) -> abi::Light {
+    let varies =
+        material.emission.texture.is_some() || !matches!(material.opacity, Opacity::Opaque);
+    let flags =
+        flag(varies, abi::LIGHT_VARIES) | flag(material.emits_both_sides, abi::LIGHT_TWO_SIDED);
+    abi::Light {
+        flags: flags as u16,
+        material: part.material as u32,
+        radiance: material.emission.factor,
+        ..Default::default()
+    }
+}
+
+fn mean_luminance(material: &Material, uvs: [Vec2; 3]) -> f32 {
+    let texture =
+        material.emission.texture.as_ref().map_or(Vec3::ONE, |texture| mean_over(texture, uvs));
+    luminance(material.emission.factor * texture)
+}
+
+impl Lights {
+    pub(super) fn add_surfaces(&mut self, scene: &Scene, layout: &Layout, parts: &mut [abi::Part]) {
+        let mut parts = parts.iter_mut();
+        for block in &layout.blocks {
+            let (mut triangles, mut quadrics) = (0, 0);
+            for (placed, entry) in block.parts.iter().zip(&mut parts) {
+                let (part, material) = (&placed.part, &scene.materials[placed.part.material]);
+                let is_mesh = matches!(part.shape, Shape::Mesh(_));
+                let primitives: &mut u32 = if is_mesh { &mut triangles } else { &mut quadrics };
+                entry.light_offset = (self.of_primitive.len() as u32).wrapping_sub(*primitives);
+                *primitives += if is_mesh { part.triangle_count() as u32 } else { 1 };
+                match &part.shape {
+                    _ if !material.emits() => {}
+                    Shape::Mesh(mesh) => self.add_mesh(part, mesh, material),
+                    _ => self.add_quadric(part, material),
+                }
+            }
+        }
+    }
+
+    fn add_mesh(&mut self, part: &Part, mesh: &Mesh, material: &Material) {
+        let placer = MeshPlacer::new(part, mesh);
+        let second_set =
+            material.emission.texture.as_ref().is_some_and(|texture| texture.uv_set == 1);
+        let uvs = &mesh.uvs[usize::from(second_set && !mesh.uvs[1].is_empty())];
+        let face = |corners: &[u32; 3]| {
+            let corners = placer.wind(*corners).map(|index| index as usize);
+            let vertices = corners.map(|index| placer.vertex(index));
+            let mut face = Face {
+                corners: vertices.map(|vertex| vertex.position),
+                uvs: if uvs.is_empty() {
+                    [Vec2::ZERO, Vec2::X, Vec2::Y]
+                } else {
+                    corners.map(|index| uvs[index])
+                },
+            };
+            if face.area_normal().dot(vertices.iter().map(|vertex| vertex.normal).sum()) < 0.0 {
+                face.corners.swap(1, 2);
+                face.uvs.swap(1, 2);
+            }
+            face
+        };
+        let base = emitter(part, material);
+        let varies = u32::from(base.flags) & abi::LIGHT_VARIES != 0;
+        let mut faces = mesh.triangles.iter().map(face).peekable();
+        while let Some(mut face) = faces.next() {
+            let paired = !varies && faces.next_if(|next| face.turn_to_pair_with(next)).is_some();
+            let [a, b, c] = face.corners;
+            let kind = if paired { abi::LIGHT_PARALLELOGRAM } else { abi::LIGHT_TRIANGLE };
+            let light = abi::Light {
+                position: a,
+                first: b - a,
+                second: c - a,
+                kind: kind as u16,
+                detail: self.uvs.len() as u32,
+                ..base
+            };
+            let area = face.area_normal().length() * if paired { 1.0 } else { 0.5 };
+            let last = if paired { b + c - a } else { a };
+            let mut cluster =
+                Cluster::new(&[a, b, c, last], area * mean_luminance(material, face.uvs));
+            if !material.emits_both_sides {
+                (cluster.axis, cluster.spread) = (face.area_normal().normalize_or(Vec3::Z), 0.0);
+            }
+            let index = if area > 1e-17 { self.add(light, cluster) } else { abi::NONE };
+            self.of_primitive.extend(std::iter::repeat_n(index, 1 + usize::from(paired)));
+            if varies {
+                self.uvs.extend(face.uvs);
+            }
+        }
+    }
+
+    fn add_quadric(&mut self, part: &Part, material: &Material) {
+        let axes = part.transform.matrix3;
+        let radius = axes.x_axis.length();
+        let round =
+            (axes.transpose() * axes / (radius * radius)).abs_diff_eq(glam::DMat3::IDENTITY, 1e-5);
+        let mut light = emitter(part, material);
+        if matches!(part.shape, Shape::Sphere) && round && light.flags == 0 && !part.flipped {
+            light.kind = abi::LIGHT_SPHERE as u16;
+            (light.position, light.first.x) = (part.transform.translation.as_vec3(), radius as f32);
+        } else {
+            light.kind = abi::LIGHT_QUADRIC as u16;
+            light.flags |= flag(part.flipped, abi::LIGHT_FLIPPED) as u16;
+            light.detail = self.quadrics.len() as u32;
+            self.quadrics.push(quadric(part, 0));
+        }
+        let across =
+            if matches!(part.shape, Shape::Cylinder) { axes.z_axis * 0.6 } else { axes.y_axis };
+        let outline = PI * axes.x_axis.cross(across).length() as f32;
+        let mean = mean_luminance(material, [Vec2::ZERO, Vec2::X * 2.0, Vec2::Y * 2.0]);
+        let mut cluster = Cluster::new(&part.bounds().to_outer_floats(), outline * mean);
+        if u32::from(light.kind) == abi::LIGHT_SPHERE {
+            cluster.radius = radius as f32;
+        } else if matches!(part.shape, Shape::Disk) && !material.emits_both_sides {
+            let normal = axes.z_axis.normalize().as_vec3();
+            (cluster.axis, cluster.spread) = (if part.flipped { -normal } else { normal }, 0.0);
+        }
+        let index = self.add(light, cluster);
+        self.of_primitive.push(index);
+    }
+}
+
+/// A triangle, counter-clockwise from its front.
+struct Face {
+    corners: [Vec3; 3],
+    uvs: [Vec2; 3],
+}
+
+impl Face {
+    fn area_normal(&self) -> Vec3 {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a)
+    }
+
+    /// Whether `other` completes this to a parallelogram. If so, the shared edge becomes the last.
+    fn turn_to_pair_with(&mut self, other: &Self) -> bool {
+        let lone = |face: &Self, against: &Self| {
+            let mut lone = (0..3).filter(|&i| !against.corners.contains(&face.corners[i]));
+            lone.next().filter(|_| lone.next().is_none())
+        };
+        let (Some(own), Some(theirs)) = (lone(self, other), lone(other, self)) else {
+            return false;
+        };
+        let [a, b, c] = [0, 1, 2].map(|step| self.corners[(own + step) % 3]);
+        // Any nearer than this, and the shadow ray's clearance covers the difference.
+        let tolerance =
+            (a.abs() + (b - a).abs() + (c - a).abs()).max_element() * 4.0 * f32::EPSILON;
+        let pairs = (b + (c - a)).distance(other.corners[theirs]) <= tolerance
+            && self.area_normal().dot(other.area_normal()) > 0.0;
+        if pairs {
+            self.corners = [a, b, c];
+        }
+        pairs
+    }
+}

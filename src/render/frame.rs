@@ -1,0 +1,115 @@
+//! A picture of the film at one moment, on the host.
+
+use super::Progress;
+use crate::abi;
+use crate::backend::{FilmState, Lease, Planes};
+use crate::scene::{Look, Settings};
+
+/// Which parts of a frame are copied to the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capture {
+    /// The picture as a screen shows it.
+    pub display: bool,
+    /// Linear radiance and alpha.
+    pub radiance: bool,
+    /// Albedo, normal, depth, object id, sample count and error.
+    pub aovs: bool,
+    /// All that is needed to continue the render.
+    pub film: bool,
+}
+
+impl Capture {
+    /// Nothing, to set single parts on.
+    pub const NONE: Self = Self { display: false, radiance: false, aovs: false, film: false };
+    /// Only what a screen shows.
+    pub const DISPLAY: Self = Self { display: true, ..Self::NONE };
+
+    pub(super) fn planes(self) -> Planes<bool> {
+        let Self { display, radiance, aovs, film } = self;
+        Planes { display, color: radiance, albedo: aovs, normal: aovs, details: aovs, film }
+    }
+}
+
+impl Default for Capture {
+    /// The picture for a screen, and its radiance.
+    fn default() -> Self {
+        Self { radiance: true, ..Self::DISPLAY }
+    }
+}
+
+/// The film at one moment. Pixels run row by row from the top left; a part that was not captured
+/// is empty. Dropping a frame gives its memory back to the renderer, and it may outlive that.
+pub struct Frame {
+    pub(crate) planes: Planes<Option<Lease>>,
+    pub(crate) origin: Origin,
+    pub(crate) latency: f64,
+}
+
+/// What a frame is a picture of.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub settings: Settings,
+    pub look: Look,
+    pub progress: Progress,
+    pub report: abi::Report,
+    /// Counts the renderer's restarts.
+    pub generation: u64,
+    pub is_preview: bool,
+}
+
+fn values<T: bytemuck::Pod>(plane: &Option<Lease>) -> &[T] {
+    plane.as_ref().map_or(&[], Lease::values)
+}
+
+impl Frame {
+    /// The width and height in pixels; those of the crop window, if there is one.
+    pub fn size(&self) -> (u32, u32) {
+        let window = self.origin.settings.window();
+        (window.width, window.height)
+    }
+
+    /// sRGB with straight alpha, after the frame's [`Look`].
+    pub fn display(&self) -> &[[u8; 4]] {
+        values(&self.planes.display)
+    }
+
+    /// Linear RGB before exposure and denoising, premultiplied, and alpha.
+    pub fn radiance(&self) -> &[[f32; 4]] {
+        values(&self.planes.color)
+    }
+
+    /// The render's progress when the snapshot was taken, with the time until it reached the host.
+    pub fn progress(&self) -> &Progress {
+        &self.origin.progress
+    }
+
+    /// Seconds from the snapshot's start until the frame was on the host.
+    pub fn latency(&self) -> f64 {
+        self.latency
+    }
+
+    /// The albedo, normal and details planes of `abi::SnapshotView`.
+    pub(crate) fn aov_planes(&self) -> [&[[f32; 4]]; 3] {
+        [&self.planes.albedo, &self.planes.normal, &self.planes.details].map(values)
+    }
+
+    pub(crate) fn film(&self) -> FilmState<'_> {
+        let Origin { report, settings, .. } = &self.origin;
+        FilmState {
+            pixels: values(&self.planes.film),
+            step: report.step,
+            exposure: report.exposure,
+            noise: settings.limits.noise.unwrap_or(0.0),
+        }
+    }
+}
+
+impl std::fmt::Debug for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Frame")
+            .field("size", &self.size())
+            .field("progress", self.progress())
+            .finish_non_exhaustive()
+    }
+}

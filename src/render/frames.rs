@@ -1,0 +1,196 @@
+//! Decides when snapshots are taken, and keeps track of the frames that they become.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::frame::Origin;
+use super::progress::History;
+use super::{Capture, Frame, Progress};
+use crate::abi::Report;
+use crate::backend::{Developed, Post, PostOrder, Tracing};
+use crate::error::Result;
+use crate::scene::Look;
+
+/// A preview is skipped while this many host buffers are out, so that a slow user causes no backlog.
+const MOST_LEASES: usize = 12;
+/// Previews that are on their way, waiting to be taken, and being shown.
+const RESERVED_PREVIEWS: usize = 4;
+
+/// Where post work runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Schedule {
+    /// On its own stream, beside tracing.
+    #[default]
+    Overlap,
+    /// On the trace stream, between launches.
+    Serial,
+}
+
+/// When frames are made without being asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Previews {
+    /// Never.
+    #[default]
+    Off,
+    /// As soon as a film has a sample in every pixel, then up to this many a second, and when the
+    /// render stops or the look changes. One is skipped if the post stream is behind.
+    PerSecond(f64),
+    /// After every pass; tracing waits rather than skip one. For measurements.
+    EveryPass,
+}
+
+/// A frame between its snapshot and the host.
+struct Pending {
+    origin: Origin,
+    /// Launches before its snapshot whose reports are still to come.
+    launches_ahead: usize,
+    /// The clock's time when its film began.
+    began: f64,
+    serial: bool,
+}
+
+pub(super) struct Frames {
+    post: Post,
+    pub look: Look,
+    pub schedule: Schedule,
+    pub previews: Previews,
+    pub requests: VecDeque<Capture>,
+    /// Whether the film or the look has changed since the last preview.
+    pub outdated: bool,
+    next_preview: f64,
+    pending: VecDeque<Pending>,
+    pub captured: VecDeque<Frame>,
+    pub preview: Option<Frame>,
+}
+
+impl Frames {
+    pub fn new(tracing: &Tracing, look: Look) -> Result<Self> {
+        Ok(Self {
+            post: Post::new(tracing)?,
+            look,
+            schedule: Schedule::default(),
+            previews: Previews::default(),
+            requests: VecDeque::new(),
+            outdated: false,
+            next_preview: 0.0,
+            pending: VecDeque::new(),
+            captured: VecDeque::new(),
+            preview: None,
+        })
+    }
+
+    fn order(&self, capture: Capture) -> PostOrder {
+        PostOrder {
+            look: self.look.clone(),
+            planes: capture.planes(),
+            serial: self.schedule == Schedule::Serial,
+        }
+    }
+
+    pub fn reserve(&mut self, tracing: &Tracing, capture: Capture) -> Result<()> {
+        self.post.reserve(tracing, &self.order(capture), 1)
+    }
+
+    pub fn reserve_previews(&mut self, tracing: &Tracing) -> Result<()> {
+        self.post.reserve(tracing, &self.order(Capture::DISPLAY), RESERVED_PREVIEWS)
+    }
+
+    /// The launches that frames were waiting on will never report. The next preview is due at once.
+    pub fn forget_launches(&mut self) {
+        self.pending.iter_mut().for_each(|pending| pending.launches_ahead = 0);
+        self.next_preview = 0.0;
+    }
+
+    /// Whether frames are on their way, or still to be started.
+    pub fn is_busy(&self) -> bool {
+        !self.pending.is_empty()
+            || !self.requests.is_empty()
+            || (self.outdated && self.previews != Previews::Off)
+    }
+
+    pub fn awaits_capture(&self) -> bool {
+        !self.requests.is_empty() || self.pending.iter().any(|pending| !pending.origin.is_preview)
+    }
+
+    /// Whether tracing must pause until a snapshot could be taken.
+    pub fn holds_tracing(&self) -> bool {
+        self.previews == Previews::EveryPass && self.outdated
+    }
+
+    /// Takes the snapshots that are due, behind the `launches_ahead` queued launches. `origin` gives
+    /// the state before those, and `began` the clock's time when the film began.
+    pub fn begin_due(
+        &mut self,
+        tracing: &mut Tracing,
+        launches_ahead: usize,
+        began: f64,
+        origin: impl Fn(&Look) -> Origin,
+    ) -> Result<()> {
+        while self.post.has_room() {
+            let request = self.requests.pop_front();
+            if request.is_none() && !self.take_preview_turn(tracing.now(), launches_ahead == 0) {
+                break;
+            }
+            let order = self.order(request.unwrap_or(Capture::DISPLAY));
+            self.post.begin(tracing, &order)?;
+            let origin = Origin { is_preview: request.is_none(), ..origin(&self.look) };
+            self.pending.push_back(Pending { origin, launches_ahead, began, serial: order.serial });
+        }
+        Ok(())
+    }
+
+    fn take_preview_turn(&mut self, now: f64, idle: bool) -> bool {
+        match self.previews {
+            Previews::EveryPass if self.outdated => {}
+            Previews::PerSecond(rate)
+                if self.outdated
+                    && (idle || now >= self.next_preview)
+                    && self.post.leases() < MOST_LEASES =>
+            {
+                // Counting from when it was due keeps the rate, although snapshots wait for launches.
+                let due = if now - self.next_preview < 1.0 / rate {
+                    self.next_preview.min(now)
+                } else {
+                    now
+                };
+                self.next_preview = due + 1.0 / rate;
+            }
+            _ => return false,
+        }
+        self.outdated = false;
+        true
+    }
+
+    /// Tells the frames behind a launch what it did.
+    pub fn note_launch(&mut self, progress: &Progress, report: &Report) {
+        for pending in self.pending.iter_mut().filter(|pending| pending.launches_ahead > 0) {
+            pending.launches_ahead -= 1;
+            (pending.origin.progress, pending.origin.report) = (*progress, *report);
+        }
+    }
+
+    /// Moves the frames that have reached the host to `captured` or `preview`.
+    pub fn collect(&mut self, history: &mut History) -> Result<()> {
+        while self.pending.front().is_some_and(|pending| pending.launches_ahead == 0)
+            && let Some(Developed { planes, stages }) = self.post.poll()?
+            && let Some(Pending { mut origin, began, serial, .. }) = self.pending.pop_front()
+        {
+            let (start, end) = (stages[0].1.start, stages[stages.len() - 1].1.end);
+            for (index, (name, interval)) in stages.into_iter().enumerate() {
+                history.add_span(name, index > 0 && !serial, interval);
+            }
+            origin.progress.seconds = end - began;
+            let frame = Frame { planes, origin, latency: end - start };
+            if frame.origin.is_preview {
+                self.preview = Some(frame);
+            } else {
+                self.captured.push_back(frame);
+            }
+        }
+        Ok(())
+    }
+}
