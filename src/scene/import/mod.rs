@@ -41,7 +41,7 @@ pub struct LoadOptions {
     pub ignore_cameras: bool,
     /// Puts the built-in studio, at a fixed exposure, in place of the file's lamps and environment.
     pub ignore_lights: bool,
-    /// The axis that points up in the file; by default +Z for STL and +Y for the rest.
+    /// The axis that points up in the file; by default +Z for STL and Blender's PLY, else +Y.
     pub up: Option<UpAxis>,
     /// A floor at the shapes' lowest point.
     pub ground: Option<Ground>,
@@ -132,7 +132,6 @@ fn import(path: &Path, options: &LoadOptions) -> Result<Scene> {
     };
     let mut scene = load(path, options)?;
     scene.name = files::stem(path);
-    scene.stage.usual_up = (extension == "stl").then_some(UpAxis::Z);
     if is_model(path) {
         scene.treat_as_model();
     }

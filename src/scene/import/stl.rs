@@ -8,7 +8,7 @@ use super::files::{self, Files};
 use super::text::{finite, first_word, lines};
 use super::{LoadOptions, limits, model, polygon};
 use crate::error::{Error, Place, Result};
-use crate::scene::{Mesh, Scene};
+use crate::scene::{Mesh, Scene, UpAxis};
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
@@ -22,6 +22,7 @@ pub(super) fn load(path: &Path, _: &LoadOptions) -> Result<Scene> {
     let triangles = model::unindexed_triangles(positions.len());
     let mesh = Mesh { positions, triangles, ..Mesh::default() };
     model::add(&mut scene, path, mesh, model::plain(false));
+    scene.stage.usual_up = Some(UpAxis::Z);
     files.record(&mut scene);
     Ok(scene)
 }

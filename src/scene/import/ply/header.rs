@@ -91,6 +91,8 @@ pub(super) struct Header {
     pub elements: Vec<Element>,
     /// The images that MeshLab's `TextureFile` comments name.
     pub textures: Vec<String>,
+    /// Whether Blender's exporter wrote it, which keeps +Z up unless told otherwise.
+    pub z_up: bool,
     /// In bytes.
     pub length: usize,
 }
@@ -104,6 +106,7 @@ impl Header {
             encoding: Encoding::Text,
             elements: Vec::new(),
             textures: Vec::new(),
+            z_up: false,
             length: 0,
         };
         let ending = if bytes.starts_with(b"ply\r") && !bytes.starts_with(b"ply\r\n") {
@@ -138,6 +141,7 @@ impl Header {
             ["comment", "TextureFile", _, ..] => {
                 self.textures.push(first_word(first_word(line).1).1.into());
             }
+            ["comment", "Created", "in", "Blender", ..] => self.z_up = true,
             ["format" | "element" | "property", ..] => return Err(malformed()),
             // Comments, which some writers do not mark as such.
             _ => {}

@@ -13,7 +13,7 @@ use super::attributes::{linear_colors, mend_normals};
 use super::files::{self, Files};
 use super::{LoadOptions, limits, model, polygon};
 use crate::error::{Error, Result};
-use crate::scene::{Mesh, Scene, Surface, Texture};
+use crate::scene::{Mesh, Scene, Surface, Texture, UpAxis};
 
 const UVS: &[[&str; 2]] =
     &[["u", "v"], ["texture_u", "texture_v"], ["s", "t"], ["texture_s", "texture_t"]];
@@ -29,6 +29,7 @@ pub(super) fn load(path: &Path, _: &LoadOptions) -> Result<Scene> {
     let (mut scene, files) = (Scene::default(), Files::default());
     let mut ply = Ply::parse(path, &files.read(path)?)?;
     let textures = std::mem::take(&mut ply.textures);
+    scene.stage.usual_up = ply.z_up.then_some(UpAxis::Z);
     let mut mesh = ply.into_colored_mesh();
     model::flip_v(&mut mesh);
 
@@ -63,6 +64,7 @@ struct Ply {
     /// Empty, or three for each triangle.
     corner_uvs: Vec<Vec2>,
     textures: Vec<String>,
+    z_up: bool,
 }
 
 impl Ply {
@@ -90,7 +92,7 @@ impl Ply {
             return Err(fault(model::NO_FACES.into()));
         }
         mend_normals(&mut ply.mesh);
-        Ok(Self { textures: header.textures, ..ply })
+        Ok(Self { textures: header.textures, z_up: header.z_up, ..ply })
     }
 
     fn vertex_reader(

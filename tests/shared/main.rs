@@ -1,0 +1,9 @@
+//! Tests on the files of `../shared`. Run them with `cargo test --test shared -- --ignored`.
+
+mod mesh_formats;
+
+use std::path::{Path, PathBuf};
+
+fn shared(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name)
+}
