@@ -99,14 +99,15 @@ impl Bvh {
         let mut binary = PlocBuilder::with_capacity(boxes.len()).build(
             search,
             boxes,
-            indices,
+            (0..boxes.len() as u32).collect(),
             SortPrecision::U64,
             2,
         );
         ReinsertionOptimizer::default().run(&mut binary, reinsertion, None);
         let wide = bvh2_to_cwbvh(&binary, leaf_size, true, false);
         let nodes: Vec<abi::BvhNode> = wide.nodes.par_iter().map(convert).collect();
-        let primitives = wide.primitive_indices.par_iter().map(|&index| leaf(index)).collect();
+        let primitives =
+            wide.primitive_indices.par_iter().map(|&index| leaf(indices[index as usize])).collect();
         Self { depth: depth(&nodes), nodes, primitives }
     }
 }
