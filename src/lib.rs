@@ -12,5 +12,5 @@ pub use error::{Error, Place, Result, Warning};
 pub use render::{Capture, Frame, Pass, Previews, Progress, Renderer, Schedule, Span, StopReason};
 pub use scene::{
     Camera, CameraOptions, Crop, Denoiser, Ground, Limits, LoadOptions, Look, PixelFilter,
-    ProjectionKind, Scene, Settings, Summary, UpAxis, ViewTransform,
+    ProjectionKind, Scene, Settings, Summary, UpAxis, View, ViewTransform,
 };

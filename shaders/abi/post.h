@@ -38,6 +38,7 @@ struct DisplayArguments {
     const Vec4* color;
     /// RGBA, 8 bits a channel, sRGB with straight alpha.
     u32* display;
+    u64* display16;
     u32 width;
     /// As a factor.
     float exposure;

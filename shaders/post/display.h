@@ -16,6 +16,9 @@ INLINE void display(const DisplayArguments& arguments, u32 index) {
     auto byte = [](float value) { return u32(value * 255 + 0.5f); };
     arguments.display[index] = byte(encode_srgb(exposed.x)) | byte(encode_srgb(exposed.y)) << 8 |
                                byte(encode_srgb(exposed.z)) << 16 | byte(color.w) << 24;
+    auto word = [](float value) { return u64(value * 65535 + 0.5f); };
+    arguments.display16[index] = word(encode_srgb(exposed.x)) | word(encode_srgb(exposed.y)) << 16 |
+                                 word(encode_srgb(exposed.z)) << 32 | word(color.w) << 48;
 }
 
 }  // namespace weft

@@ -3,7 +3,7 @@
 use super::Progress;
 use crate::abi;
 use crate::backend::{FilmState, Lease, Planes};
-use crate::scene::{Look, Settings};
+use crate::scene::{Denoiser, Look, Settings};
 
 /// Which parts of a frame are copied to the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,8 +11,12 @@ use crate::scene::{Look, Settings};
 pub struct Capture {
     /// The picture as a screen shows it.
     pub display: bool,
+    /// The same with 16 bits a channel.
+    pub display16: bool,
     /// Linear radiance and alpha.
     pub radiance: bool,
+    /// The same after denoising.
+    pub denoised: bool,
     /// Albedo, normal, depth, object id, sample count and error.
     pub aovs: bool,
     /// All that is needed to continue the render.
@@ -21,13 +25,29 @@ pub struct Capture {
 
 impl Capture {
     /// Nothing, to set single parts on.
-    pub const NONE: Self = Self { display: false, radiance: false, aovs: false, film: false };
+    pub const NONE: Self = Self {
+        display: false,
+        display16: false,
+        radiance: false,
+        denoised: false,
+        aovs: false,
+        film: false,
+    };
     /// Only what a screen shows.
     pub const DISPLAY: Self = Self { display: true, ..Self::NONE };
 
     pub(super) fn planes(self) -> Planes<bool> {
-        let Self { display, radiance, aovs, film } = self;
-        Planes { display, color: radiance, albedo: aovs, normal: aovs, details: aovs, film }
+        let Self { display, display16, radiance, denoised, aovs, film } = self;
+        Planes {
+            display,
+            display16,
+            color: radiance,
+            denoised,
+            albedo: aovs,
+            normal: aovs,
+            details: aovs,
+            film,
+        }
     }
 }
 
@@ -44,6 +64,8 @@ pub struct Frame {
     pub(crate) planes: Planes<Option<Lease>>,
     pub(crate) origin: Origin,
     pub(crate) latency: f64,
+    pub(crate) denoiser: Denoiser,
+    pub(crate) exposure: f32,
 }
 
 /// What a frame is a picture of.
@@ -72,6 +94,37 @@ impl Frame {
     /// sRGB with straight alpha, after the frame's [`Look`].
     pub fn display(&self) -> &[[u8; 4]] {
         values(&self.planes.display)
+    }
+
+    /// Like [`Frame::display`], with 16 bits a channel and never dithered.
+    pub fn display16(&self) -> &[[u16; 4]] {
+        values(&self.planes.display16)
+    }
+
+    /// Like [`Frame::radiance`], after denoising; equal to it when the denoiser is off.
+    pub fn denoised(&self) -> &[[f32; 4]] {
+        values(&self.planes.denoised)
+    }
+
+    /// The denoiser that ran: never `Auto`, and `Off` if no captured part needed one.
+    pub fn denoiser(&self) -> Denoiser {
+        self.denoiser
+    }
+
+    /// The stops applied to the display pixels, metering included. A [`Look`] with this exposure
+    /// and no `auto_exposure` shows later frames equally bright.
+    pub fn exposure(&self) -> f32 {
+        self.exposure
+    }
+
+    /// The look that the frame was made with.
+    pub fn look(&self) -> &Look {
+        &self.origin.look
+    }
+
+    /// The settings of its film.
+    pub fn settings(&self) -> &Settings {
+        &self.origin.settings
     }
 
     /// Linear RGB before exposure and denoising, premultiplied, and alpha.

@@ -178,8 +178,10 @@ impl Renderer {
         self.frames.schedule = schedule;
     }
 
-    /// Sets how later frames are shown. Tracing goes on.
+    /// Sets how later frames are shown. Tracing goes on. If the look names a denoiser that is
+    /// missing, the error says how to get it, and the old look stays.
     pub fn set_look(&mut self, look: &Look) -> Result<()> {
+        look.validate()?;
         self.frames.look = look.clone();
         self.frames.outdated |= self.planner.covers_frame();
         Ok(())

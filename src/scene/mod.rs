@@ -23,7 +23,7 @@ pub(crate) use geometry::{Bounds, Group, Instance, Mesh, Part, Shape};
 pub use import::LoadOptions;
 pub(crate) use light::{Environment, Light, RowPlacement, SpotFalloff};
 pub(crate) use material::*;
-pub use settings::{Crop, Denoiser, Limits, Look, PixelFilter, Settings, ViewTransform};
+pub use settings::{Crop, Denoiser, Limits, Look, PixelFilter, Settings, View, ViewTransform};
 pub use staging::{CameraOptions, Ground, ProjectionKind, UpAxis};
 pub use summary::Summary;
 pub(crate) use texture::*;

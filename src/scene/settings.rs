@@ -204,6 +204,25 @@ pub struct Look {
     pub dither: bool,
     /// Which denoiser runs.
     pub denoiser: Denoiser,
+    /// What the display shows. Scene files do not hold it.
+    #[serde(default)]
+    pub view: View,
+}
+
+impl Look {
+    /// The most stops by which the exposure may go up or down.
+    pub const MAX_EXPOSURE: f32 = 100.0;
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let fault = if !(-Self::MAX_EXPOSURE..=Self::MAX_EXPOSURE).contains(&self.exposure) {
+            format!("the exposure must be from -{0} to {0} stops", Self::MAX_EXPOSURE)
+        } else if matches!(self.view, View::Split(position) if !(0.0..=1.0).contains(&position)) {
+            "the split between raw and denoised must be from 0 to 1".into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::Setting(fault))
+    }
 }
 
 impl Default for Look {
@@ -214,8 +233,37 @@ impl Default for Look {
             transform: ViewTransform::Srgb,
             dither: true,
             denoiser: Denoiser::Auto,
+            view: View::Final,
         }
     }
+}
+
+/// What a frame's display pixels show. Its other parts do not depend on this.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum View {
+    /// The denoised picture.
+    #[default]
+    Final,
+    /// The picture before denoising.
+    Raw,
+    /// Raw to the left of this share of the width, from 0 to 1, and denoised to its right.
+    Split(f32),
+    /// The albedo guide.
+    Albedo,
+    /// The world-space normal guide, with -1 to 1 as black to full in each channel.
+    Normal,
+    /// Depth: near is light, far is dark, and the background is black.
+    Depth,
+    /// A colour for each object.
+    ObjectId,
+    /// A heat map of the samples a pixel, on a logarithmic scale up to the most in the frame.
+    SampleCount,
+    /// A heat map of the relative error, on a logarithmic scale from 0.1% to 100%.
+    Error,
+    /// The pixels that are still being refined, tinted over the raw picture.
+    Active,
 }
 
 /// A mapping from scene radiance to display values.

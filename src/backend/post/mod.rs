@@ -14,7 +14,7 @@ use super::stream::{Clock, Role};
 use super::{BackendKind, Buffer, Interval, Lease, Processor, Stream, Tracing};
 use crate::abi::{self, Address};
 use crate::error::Result;
-use crate::scene::Look;
+use crate::scene::{Denoiser, Look};
 
 /// With two, one snapshot can be taken while the last is still being developed.
 const SLOTS: usize = 2;
@@ -24,6 +24,8 @@ const SLOTS: usize = 2;
 pub(crate) struct Planes<T> {
     /// RGBA bytes.
     pub display: T,
+    pub display16: T,
+    pub denoised: T,
     /// The planes of `abi::SnapshotView`.
     pub color: T,
     pub albedo: T,
@@ -34,12 +36,23 @@ pub(crate) struct Planes<T> {
 }
 
 impl<T> Planes<T> {
-    fn into_array(self) -> [T; 6] {
-        [self.display, self.color, self.albedo, self.normal, self.details, self.film]
+    fn into_array(self) -> [T; 8] {
+        [
+            self.display,
+            self.display16,
+            self.denoised,
+            self.color,
+            self.albedo,
+            self.normal,
+            self.details,
+            self.film,
+        ]
     }
 
-    fn from_array([display, color, albedo, normal, details, film]: [T; 6]) -> Self {
-        Self { display, color, albedo, normal, details, film }
+    fn from_array(
+        [display, display16, denoised, color, albedo, normal, details, film]: [T; 8],
+    ) -> Self {
+        Self { display, display16, denoised, color, albedo, normal, details, film }
     }
 }
 
@@ -47,6 +60,8 @@ const PLANE_BYTES: Planes<usize> = {
     let float = size_of::<Vec4>();
     Planes {
         display: 4,
+        display16: 8,
+        denoised: float,
         color: float,
         albedo: float,
         normal: float,
@@ -69,6 +84,9 @@ pub(crate) struct Developed {
     pub planes: Planes<Option<Lease>>,
     /// The snapshot comes first, and the copy to the host last.
     pub stages: Vec<(String, Interval)>,
+    pub denoiser: Denoiser,
+    /// In stops.
+    pub exposure: f32,
 }
 
 pub(crate) struct Post {
@@ -220,6 +238,8 @@ impl Post {
         let abi::SnapshotView { color, albedo, normal, details, .. } = snapshot;
         let sources: Planes<Address> = Planes {
             display: slot.display.address(),
+            display16: slot.display16.address(),
+            denoised: color,
             color,
             albedo,
             normal,
@@ -227,8 +247,9 @@ impl Post {
             film: film_copy,
         };
         slot.marks.stage(&stream, "copy to host", || {
-            let Planes { display, color, albedo, normal, details, film } = leases;
-            let copies = [display, color, albedo, normal, details, film]
+            let Planes { display, display16, denoised, color, albedo, normal, details, film } =
+                leases;
+            let copies = [display, display16, denoised, color, albedo, normal, details, film]
                 .into_iter()
                 .zip(sources.into_array())
                 .zip(PLANE_BYTES.into_array());
@@ -250,12 +271,14 @@ impl Post {
         slot: &mut Slot,
         snapshot: &abi::SnapshotView,
     ) -> Result<()> {
-        if !order.planes.display {
+        slot.exposure = order.look.exposure;
+        if !order.planes.display && !order.planes.display16 {
             return Ok(());
         }
         let arguments = abi::DisplayArguments {
             color: snapshot.color,
             display: slot.display.address(),
+            display16: slot.display16.address(),
             width: snapshot.width,
             exposure: order.look.exposure.exp2(),
         };
@@ -272,11 +295,11 @@ impl Post {
         let Some((mut slot, planes)) = self.busy.pop_front_if(|_| arrived == Some(true)) else {
             return Ok(None);
         };
-        let stages = slot.marks.take(&self.clock)?;
+        let (stages, exposure) = (slot.marks.take(&self.clock)?, slot.exposure);
         if slot.display.bytes() == self.capacity * PLANE_BYTES.display {
             self.spare.push(slot);
         }
-        Ok(Some(Developed { planes, stages }))
+        Ok(Some(Developed { planes, stages, denoiser: Denoiser::Off, exposure }))
     }
 
     /// Waits for both streams. If one has failed, nothing runs on it any more either.

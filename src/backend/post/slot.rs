@@ -10,6 +10,8 @@ use crate::error::Result;
 pub(super) struct Slot {
     planes: [Buffer; 4],
     pub display: Buffer,
+    pub display16: Buffer,
+    pub exposure: f32,
     /// A copy of the film, once a frame has asked for one.
     pub film: Option<Buffer>,
     pub marks: Marks,
@@ -21,6 +23,8 @@ impl Slot {
         Ok(Self {
             planes: [plane()?, plane()?, plane()?, plane()?],
             display: Buffer::new::<u32>(processor, pixels, "a snapshot")?,
+            display16: Buffer::new::<u64>(processor, pixels, "a snapshot")?,
+            exposure: 0.0,
             film: None,
             marks: Marks { processor: processor.clone(), events: Vec::new(), stages: Vec::new() },
         })
