@@ -70,6 +70,8 @@ constexpr u32 MATERIAL_MASKED = 1 << 11;
 constexpr u32 MATERIAL_CULLED = 1 << 12;
 constexpr u32 MATERIAL_CATCHES_SHADOWS = 1 << 13;
 constexpr u32 MATERIAL_ABSORBS = 1 << 14;
+/// A glTF material that needs `FEATURE_PBR_LAYERS`.
+constexpr u32 MATERIAL_LAYERED = 1 << 15;
 
 /// The diffuse or transmitted colour; for a blend, its weight.
 constexpr u32 INPUT_COLOR = 0;
@@ -80,8 +82,39 @@ constexpr u32 INPUT_CONDUCTOR_ETA = 4;
 constexpr u32 INPUT_CONDUCTOR_K = 5;
 constexpr u32 MATERIAL_INPUTS = 16;
 
+// Both the glTF and the Disney material have these.
+constexpr u32 INPUT_ROUGHNESS = 2;
+constexpr u32 INPUT_METALLIC = 3;
+constexpr u32 INPUT_TRANSMISSION = 4;
+constexpr u32 INPUT_CLEARCOAT = 5;
+constexpr u32 INPUT_SHEEN = 6;
+/// For glTF: the strength, then the cosine and sine of the rotation.
+constexpr u32 INPUT_ANISOTROPY = 7;
+
+// glTF's `INPUT_SPECULAR` is the reflectance at normal incidence, and this scales all of it.
+constexpr u32 INPUT_SPECULAR_WEIGHT = 8;
+constexpr u32 INPUT_CLEARCOAT_ROUGHNESS = 9;
+constexpr u32 INPUT_CLEARCOAT_NORMAL = 10;
+constexpr u32 INPUT_SHEEN_ROUGHNESS = 11;
+constexpr u32 INPUT_IRIDESCENCE = 12;
+constexpr u32 INPUT_FILM_THICKNESS = 13;
+constexpr u32 INPUT_FILM_IOR = 14;
+
+constexpr u32 INPUT_SPECULAR_TINT = 8;
+constexpr u32 INPUT_CLEARCOAT_GLOSS = 9;
+constexpr u32 INPUT_SHEEN_TINT = 10;
+constexpr u32 INPUT_FLATNESS = 11;
+
 /// A rough coat's table: its transmittance at this many evenly spaced cosines, 0 and 1 included.
 constexpr u32 COAT_TABLE_SIZE = 64;
+
+/// An albedo table is a square of `Vec4`. Along a row the square root of the view's cosine runs
+/// from 0 to 1, and from row to row the roughness does. A stack of tables has coarse ones.
+constexpr u32 ALBEDO_TABLE_SIZE = 32;
+constexpr u32 COARSE_TABLE_SIZE = 16;
+/// The anisotropic stack: for each strength, the sines of the view's azimuth, both from 0 to 1.
+constexpr u32 ANISOTROPY_STRENGTHS = 6;
+constexpr u32 ANISOTROPY_AZIMUTHS = 5;
 
 /// What every hit reads of its material.
 struct alignas(16) MaterialHeader {
@@ -106,7 +139,10 @@ struct alignas(16) Material {
     /// Opacity from which a cutout is solid; negative where opacity is a probability.
     float cutoff;
     u32 children[2];
-    u32 padding[2];
+    /// Where a glTF material's further tables start: the stack for its volume or else for its
+    /// anisotropy, and the table for its sheen.
+    u32 facet_tables;
+    u32 sheen_table;
 };
 
 }  // namespace weft

@@ -14,7 +14,7 @@ constexpr u32 FEATURE_CULLING = 1 << 4;
 constexpr u32 FEATURE_GLOSS = 1 << 5;
 constexpr u32 FEATURE_GLASS = 1 << 6;
 constexpr u32 FEATURE_PBR = 1 << 7;
-/// Clearcoat, sheen, iridescence and transmission.
+/// Clearcoat, sheen, iridescence, anisotropy and transmission.
 constexpr u32 FEATURE_PBR_LAYERS = 1 << 8;
 constexpr u32 FEATURE_DISNEY = 1 << 9;
 /// Tangent frames, relief and extra vertex attributes.

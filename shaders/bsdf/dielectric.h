@@ -30,18 +30,12 @@ struct Dielectric {
 
     INLINE BsdfValue evaluate(Vec3 wi) const {
         if (!rough) return {};
-        bool reflects = wi.z > 0;
-        Vec3 m = facing(normalize_or(wo + wi * (reflects ? 1 : eta), {0, 0, 1}), {0, 0, 1});
-        float out = dot(wo, m), in = dot(wi, m);
-        if (out <= 0 || in * wi.z <= 0) return {};
-        float reflectance = fresnel_dielectric(out, eta).reflectance;
-        float pdf = facets.reflection_pdf(wo, m);
-        if (reflects)
-            return {reflected * (pdf * reflectance * facets.masking(wi)), pdf * reflectance};
-        pdf *=
-            (1 - reflectance) * 4 * out * -in * square(eta) / max(square(out + eta * in), 1e-12f);
+        FacetLink link = facets.link(wo, wi, eta);
+        float reflectance = fresnel_dielectric(link.cosine, eta).reflectance;
+        float pdf = link.pdf * (wi.z > 0 ? reflectance : 1 - reflectance);
         // Radiance is compressed or spread as it crosses the boundary.
-        return {transmitted * (pdf * facets.masking(wi) / square(eta)), pdf};
+        Rgb color = wi.z > 0 ? reflected : transmitted / square(eta);
+        return {color * (pdf * facets.masking(wi)), pdf};
     }
 
     INLINE BsdfSample sample(Vec2 u) const {
@@ -59,8 +53,7 @@ struct Dielectric {
     INLINE BsdfSample sample_rough(Vec2 u) const {
         Vec3 m = facets.sample_visible(wo, u);
         Refraction refraction = fresnel_dielectric(max(dot(wo, m), 0.0f), eta);
-        // The choice depends on the facet, so it takes a third number, hashed from the two.
-        bool reflects = unit_float(hash(bits_of(u.x), hash(bits_of(u.y)))) < refraction.reflectance;
+        bool reflects = third_number(u) < refraction.reflectance;
         Vec3 wi = reflects ? reflect(wo, m) : refract(wo, m, eta, refraction);
         if (reflects != (wi.z > 0)) return BsdfSample::failed();
         return BsdfSample::of(wi, evaluate(wi), reflects ? 1 : eta);

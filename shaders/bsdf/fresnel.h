@@ -25,6 +25,21 @@ INLINE Vec3 refract(Vec3 w, Vec3 normal, float eta, Refraction refraction) {
     return normal * (dot(w, normal) / eta - refraction.cosine) - w / eta;
 }
 
+/// How far reflectance has risen from its value head-on to that at grazing incidence (Schlick 1994,
+/// "An Inexpensive BRDF Model for Physically-based Rendering").
+INLINE float schlick_weight(float cosine) {
+    float x = saturate(1 - cosine);
+    return square(square(x)) * x;
+}
+
+/// The same from either side of a boundary: what counts is the angle in the thinner medium.
+INLINE float schlick_weight(float cosine, float eta) {
+    return schlick_weight(eta < 1 ? safe_sqrt(1 - (1 - cosine * cosine) / (eta * eta)) : cosine);
+}
+
+/// The reflectance at normal incidence.
+INLINE float head_on_reflectance(float eta) { return square((eta - 1) / (eta + 1)); }
+
 /// The exact reflectance for the complex index `eta + ik`.
 INLINE float fresnel_conductor(float cosine, float eta, float k) {
     float cos2 = cosine * cosine, sin2 = 1 - cos2;

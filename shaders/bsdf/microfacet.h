@@ -1,6 +1,7 @@
 // The GGX and Beckmann distributions, with Smith masking and visible-normal sampling.
 #pragma once
 
+#include "sampling/hash.h"
 #include "sampling/warp.h"
 
 namespace weft {
@@ -24,6 +25,30 @@ INLINE float visible_beckmann_slope(float u, float cosine) {
     }
     return inverse_erf(x);
 }
+
+/// Whether a facet reflects or refracts depends on the facet, so the choice takes a third number,
+/// hashed from the two that drew it.
+INLINE float third_number(Vec2 u) { return unit_float(hash(bits_of(u.x), hash(bits_of(u.y)))); }
+
+/// The facet that sends one direction into another.
+struct FacetLink {
+    /// Between its normal and the view.
+    float cosine;
+    /// The density of the other direction, if every visible facet scatters that way; or 0.
+    float pdf;
+};
+
+/// What one facet does with light.
+struct FacetSplit {
+    Rgb reflected, transmitted;
+    float reflection_chance;
+
+    static INLINE FacetSplit of(Rgb reflected, Rgb transmitted) {
+        float passed = mean(transmitted);
+        return {reflected, transmitted,
+                passed > 0 ? mean(reflected) / (mean(reflected) + passed) : 1};
+    }
+};
 
 struct Microfacet {
     float alpha_x, alpha_y;
@@ -70,6 +95,26 @@ struct Microfacet {
     /// The density of the mirror image of `wo` about such a normal.
     INLINE float reflection_pdf(Vec3 wo, Vec3 m) const {
         return density(m) * masking(wo) / (4 * wo.z);
+    }
+
+    /// By reflection if `wi` is above the surface, and by refraction if it is below (Walter et
+    /// al.).
+    INLINE FacetLink link(Vec3 wo, Vec3 wi, float eta) const {
+        bool reflects = wi.z > 0;
+        Vec3 m = normalize_or(wo + wi * (reflects ? 1 : eta), {0, 0, 1});
+        if (m.z < 0) m = -m;
+        float out = dot(wo, m), in = dot(wi, m);
+        if (out <= 0 || in * wi.z <= 0) return {1, 0};
+        float pdf = reflection_pdf(wo, m);
+        if (!reflects) pdf *= 4 * out * -in * square(eta) / max(square(out + eta * in), 1e-12f);
+        return {out, pdf};
+    }
+
+    /// Of the facets that `wo` sees, the share that `wi` sees too, given that high ones are more
+    /// likely seen by both (Heitz 2014, "Understanding the Masking-Shadowing Function").
+    INLINE float correlated_shadowing(Vec3 wo, Vec3 wi) const {
+        float out = masking(wo), in = masking(wi);
+        return in / (in + out - in * out);
     }
 };
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "bsdf/dielectric.h"
+#include "bsdf/disney.h"
 #include "bsdf/opaque.h"
+#include "bsdf/pbr.h"
 
 namespace weft {
 
@@ -34,6 +36,12 @@ INLINE Scattering scatter(const SceneView& scene, const Surface& surface, const 
     if (uses(scene, FEATURE_GLASS) &&
         (kind == MATERIAL_DIELECTRIC || kind == MATERIAL_THIN_DIELECTRIC)) {
         return answer(Dielectric::at(scene, surface, s), query);
+    }
+    if (uses(scene, FEATURE_PBR) && kind == MATERIAL_PBR) {
+        return answer(Pbr::at(scene, surface, s), query);
+    }
+    if (uses(scene, FEATURE_DISNEY) && kind == MATERIAL_DISNEY) {
+        return answer(Disney::at(scene, surface, s), query);
     }
     return answer(Opaque::at(scene, surface, s), query);
 }

@@ -111,6 +111,17 @@ INLINE float read_number(const SceneView& scene, const Input& source, const Text
     return input.value.x * channel_of(scene.textures[input.texture], texel) + input.value.y;
 }
 
+/// Reads the inputs of one material at one point.
+struct InputReader {
+    const SceneView& scene;
+    const Input* inputs;
+    const TexturePoint& point;
+
+    INLINE float number(u32 slot) const { return read_number(scene, inputs[slot], point); }
+    INLINE float share(u32 slot) const { return saturate(number(slot)); }
+    INLINE Rgb color(u32 slot) const { return read_color(scene, inputs[slot], point); }
+};
+
 /// The derivatives of a number input along the surface's u and v.
 INLINE Vec2 read_gradient(const SceneView& scene, const Input& input, const TexturePoint& point) {
     if (input.texture == NONE) return {0, 0};

@@ -6,6 +6,7 @@
 #define INLINE __forceinline__
 #define OUTLINE __noinline__
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 #else
 #define WEFT_GPU 0
 #include <math.h>
@@ -13,6 +14,7 @@
 #define INLINE inline __attribute__((always_inline))
 #define OUTLINE inline __attribute__((noinline))
 #define UNROLL _Pragma("GCC unroll 8")
+#define ROLLED
 #endif
 
 namespace weft {

@@ -1,5 +1,6 @@
 //! Materials as the shaders read them.
 
+use super::albedo::AlbedoTable;
 use super::coat::{Coat, smooth_inner_reflectance};
 use super::flag;
 use super::texture::{Textures, constant};
@@ -19,6 +20,8 @@ pub(crate) struct Materials {
     pub features: Vec<u32>,
     /// Coats already tabulated, with their table and inner reflectance.
     coats: Vec<(Coat, u32, f32)>,
+    /// Albedo tables already computed, with where they start.
+    albedo_tables: Vec<(AlbedoTable, u32)>,
 }
 
 /// A material while it is being converted.
@@ -178,10 +181,8 @@ impl Materials {
                     None => (0, smooth_inner_reflectance(*eta)),
                 };
             }
-            Surface::Pbr(pbr) => draft.set(abi::INPUT_COLOR, self.textures.color(&pbr.base_color)),
-            Surface::Disney(disney) => {
-                draft.set(abi::INPUT_COLOR, self.textures.color(&disney.base_color))
-            }
+            Surface::Pbr(pbr) => self.convert_pbr(pbr, draft),
+            Surface::Disney(disney) => self.convert_disney(disney, draft),
             Surface::Blend { weight, materials } => {
                 draft.set(abi::INPUT_COLOR, self.textures.number(weight));
                 self.convert_composite(abi::MATERIAL_BLEND, *materials, draft);
@@ -212,6 +213,19 @@ impl Materials {
         if along != across {
             draft.add(abi::MATERIAL_ORIENTED, abi::FEATURE_DETAIL);
         }
+    }
+
+    /// Where this table starts. It is computed when the first material asks for it.
+    pub(super) fn albedo_table(&mut self, table: AlbedoTable) -> u32 {
+        if let Some(&(_, start)) = self.albedo_tables.iter().find(|known| known.0 == table) {
+            return start;
+        }
+        // The shaders load whole vectors.
+        let start = self.tables.len().next_multiple_of(4);
+        self.tables.resize(start, 0.0);
+        self.tables.extend(table.compute().iter().flat_map(|entry| entry.to_array()));
+        self.albedo_tables.push((table, start as u32));
+        start as u32
     }
 
     /// A textured roughness is tabulated at the middle of its range.

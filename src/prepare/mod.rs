@@ -1,5 +1,6 @@
 //! Turns a scene into the flat arrays that the shaders read. Nothing here touches a device.
 
+mod albedo;
 mod block;
 mod bvh;
 mod camera;
@@ -9,6 +10,7 @@ mod layout;
 mod light_tree;
 mod lights;
 mod material;
+mod principled;
 mod surface_lights;
 mod texture;
 
