@@ -6,6 +6,8 @@ use crate::abi::{self, FilmView};
 use crate::error::Result;
 use crate::scene::Limits;
 
+const GPU_LAUNCH_PATHS: usize = 1 << 23;
+
 /// What the film is sampled towards.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Goal {
@@ -46,7 +48,7 @@ impl Film {
     pub fn new(processor: &Processor, capacity: usize) -> Result<Self> {
         // A GPU needs long launches to make up for their tails; a CPU's should fit its caches.
         let (pass_paths, launch_paths) =
-            if processor.is_gpu() { (1 << 23, 1 << 23) } else { (1 << 21, 1 << 18) };
+            if processor.is_gpu() { (1 << 23, GPU_LAUNCH_PATHS) } else { (1 << 21, 1 << 18) };
         let launch_capacity = launch_paths.min(capacity * abi::MOST_PASS_SAMPLES as usize);
         let pixels = Buffer::new::<abi::Pixel>(processor, capacity, "the film")?;
         let others = [
@@ -68,6 +70,13 @@ impl Film {
             ..Default::default()
         };
         Ok(Self { capacity, launch_capacity: launch_capacity as u32, view, pixels, others })
+    }
+
+    /// What `new` allocates for so many pixels on a GPU.
+    pub fn gpu_bytes_for(pixels: usize) -> usize {
+        let lists = size_of::<abi::Estimate>() + size_of::<u32>() + size_of::<abi::Task>();
+        let paths = GPU_LAUNCH_PATHS.min(pixels * abi::MOST_PASS_SAMPLES as usize);
+        pixels * (size_of::<abi::Pixel>() + lists) + paths * size_of::<abi::Sample>()
     }
 
     pub fn bytes(&self) -> usize {

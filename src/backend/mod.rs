@@ -38,6 +38,12 @@ use crate::error::Result;
 use crate::prepare::{BlockData, Placement};
 use crate::scene::Bounds;
 
+/// About what a film of so many pixels takes on a GPU, with one snapshot and the filter's planes.
+pub(crate) fn frame_bytes(pixels: usize) -> usize {
+    const FLOAT_PLANES: usize = 8;
+    film::Film::gpu_bytes_for(pixels) + pixels * FLOAT_PLANES * size_of::<glam::Vec4>()
+}
+
 /// A way of tracing rays.
 trait Backend: Send + Sync {
     /// `uploaded` points to the device's copy of `block`.

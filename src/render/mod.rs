@@ -2,11 +2,13 @@
 
 mod frame;
 mod frames;
+mod memory;
 mod planner;
 mod progress;
 mod renderer;
 
 pub use frame::{Capture, Frame};
 pub use frames::{Previews, Schedule};
+pub use memory::frame_memory;
 pub use progress::{Pass, Progress, Span, StopReason};
 pub use renderer::Renderer;

@@ -75,6 +75,21 @@ impl Scene {
         self.look.clone()
     }
 
+    /// Changes the look that it starts with, whose exposure the noise threshold refers to.
+    pub fn set_look(&mut self, look: &Look) {
+        self.look = look.clone();
+    }
+
+    /// Its file's name without the extension.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Every file that was read for it.
+    pub fn sources(&self) -> &[PathBuf] {
+        &self.sources
+    }
+
     /// What was ignored or approximated while loading.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings

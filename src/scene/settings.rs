@@ -45,7 +45,8 @@ impl Settings {
         self.crop.unwrap_or(Crop::new(0, 0, self.width, self.height))
     }
 
-    pub(crate) fn validate(&self) -> Result<()> {
+    /// Fails if a renderer would refuse these settings.
+    pub fn validate(&self) -> Result<()> {
         let Self { width, height, .. } = *self;
         let window = self.window();
         let fits =

@@ -15,6 +15,15 @@ const BRIGHTEST: f32 = 1e20;
 ///
 /// The contents decide the format. `extension` counts only for TGA, which has no signature.
 pub(crate) fn decode(bytes: &[u8], extension: &str) -> Result<Image, String> {
+    let mut image = decode_exactly(bytes, extension)?;
+    if let Texels::Floats(texels) = &mut image.texels {
+        texels.iter_mut().for_each(|texel| *texel = texel.map(sanitize));
+    }
+    Ok(image)
+}
+
+/// Like [`decode`], but NaN and infinite texels stay as they are.
+pub(crate) fn decode_exactly(bytes: &[u8], extension: &str) -> Result<Image, String> {
     let format = image::guess_format(bytes).ok();
     let format =
         if extension == "tga" { format.filter(ImageFormat::reading_enabled) } else { format };
@@ -71,7 +80,7 @@ fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Image, String> {
         1 => Texels::Bytes(quadruples(image.into_rgba8().into_raw())),
         2 => Texels::Words(quadruples(image.into_rgba16().into_raw())),
         _ => {
-            let opaque = |&[r, g, b]: &[f32; 3]| [r, g, b, 1.0].map(sanitize);
+            let opaque = |&[r, g, b]: &[f32; 3]| [r, g, b, 1.0];
             Texels::Floats(image.into_rgb32f().as_chunks().0.iter().map(opaque).collect())
         }
     };
@@ -117,7 +126,7 @@ fn decode_exr(bytes: &[u8]) -> Result<Image, String> {
             move |texels, Vec2(x, y), (r, g, b, a): (f32, f32, f32, f32)| {
                 let texel = if grey { [r, r, r, a] } else { [r, g, b, a] };
                 if let Some(slot) = texels.get_mut(y * width + x) {
-                    *slot = texel.map(sanitize);
+                    *slot = texel;
                 }
             },
         )

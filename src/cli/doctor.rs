@@ -1,0 +1,27 @@
+//! `weft doctor`
+
+use weft::{BackendKind, Device, Finding};
+
+use super::{Outcome, console};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The GPU to look at, counted from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    device: usize,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let findings = weft::diagnose(arguments.device);
+    let width = findings.iter().map(|finding| finding.subject.len()).max().unwrap_or(0);
+    console::print(concat!("weft ", env!("CARGO_PKG_VERSION")))?;
+    for Finding { subject, detail, remedy, .. } in &findings {
+        let mark = if remedy.is_some() { "missing" } else { "ok" };
+        console::print(format_args!("{subject:<width$}  {mark:<7}  {detail}"))?;
+        if let Some(remedy) = remedy {
+            console::print(format_args!("{:<width$}  {:<7}  -> {remedy}", "", ""))?;
+        }
+    }
+    let device = Device::open_gpu(BackendKind::Auto, arguments.device)?;
+    console::print(format_args!("\nRenders use {} on {}.", device.backend(), device.name()))
+}

@@ -1,0 +1,59 @@
+//! `weft info`
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use weft::{BackendKind, Crop, Device, Renderer, Scene, Settings, Summary};
+
+use super::options::{SCENE_HELP, SceneOptions};
+use super::{Failure, Outcome, console};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(help = SCENE_HELP)]
+    scene: Option<PathBuf>,
+    /// Print JSON in place of a table
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    scene_options: SceneOptions,
+}
+
+#[derive(Serialize)]
+struct Info {
+    #[serde(flatten)]
+    summary: Summary,
+    settings: Settings,
+    scene_bytes: usize,
+    frame_bytes: usize,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let scene = arguments.scene_options.load(arguments.scene.as_deref())?;
+    let mut info = Info {
+        summary: scene.summary(),
+        settings: scene.settings(),
+        scene_bytes: scene_bytes(&scene).map_err(Failure::failed)?,
+        frame_bytes: weft::frame_memory(&scene.settings()),
+    };
+    if arguments.json {
+        return console::print_json(&info);
+    }
+    let warnings = std::mem::take(&mut info.summary.warnings);
+    let [scene, frame] = [info.scene_bytes, info.frame_bytes].map(|bytes| bytes as f64 / 1e6);
+    let (Settings { width, height, .. }, all) = (info.settings, scene + frame);
+    let memory =
+        format!("about {all:.0} MB on a GPU: {scene:.1} for the scene, {frame:.0} for the frame");
+    let rows = [("frame", format!("{width}x{height}")), ("memory", memory)];
+    console::print(info.summary)?;
+    rows.into_iter()
+        .chain(warnings.into_iter().map(|warning| ("warning", warning)))
+        .try_for_each(|(label, value)| console::print(format_args!("{label:<14}{value}")))
+}
+
+/// The CPU builds the same arrays as the cuda backend, so this is measured and needs no GPU.
+fn scene_bytes(scene: &Scene) -> weft::Result<usize> {
+    let mut settings = scene.settings();
+    settings.crop = Some(Crop::new(0, 0, 1, 1));
+    Ok(Renderer::new(&Device::open(BackendKind::Cpu)?, scene, &settings)?.memory().0)
+}

@@ -1,0 +1,69 @@
+//! The command line: one module a subcommand, on top of the library's public interface.
+
+mod background;
+mod compare;
+mod console;
+mod doctor;
+mod failure;
+mod files;
+mod info;
+mod options;
+mod platform;
+mod render;
+mod setup;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::console::Console;
+use self::failure::{Failure, Outcome};
+
+const EXAMPLES: &str = "\
+Examples:
+  weft render                      The built-in scene, to a PNG in this folder
+  weft render model.glb            A model, framed, lit and exposed automatically
+  weft doctor                      What this machine can do
+
+`weft help COMMAND` lists a command's options.";
+
+/// A progressive path tracer that denoises while it traces.
+#[derive(Parser)]
+#[command(name = "weft", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print nothing but warnings and errors
+    #[arg(short, long, global = true)]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Render a scene to files
+    Render(Box<render::Arguments>),
+    /// List what a scene holds and the memory that it needs
+    Info(Box<info::Arguments>),
+    /// Measure a picture's error against a reference
+    Compare(compare::Arguments),
+    /// Show what was found on this machine, and how to get what was not
+    Doctor(doctor::Arguments),
+}
+
+pub fn run() -> ExitCode {
+    let Arguments { command, quiet } = Arguments::parse();
+    let console = Console::new(quiet);
+    let outcome = match command {
+        Command::Render(arguments) => render::run(&arguments, console),
+        Command::Info(arguments) => info::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
+        Command::Doctor(arguments) => doctor::run(&arguments),
+    };
+    match outcome {
+        Ok(()) => platform::caught_signal().map_or(ExitCode::SUCCESS, ExitCode::from),
+        Err(failure) => {
+            console.error(&failure);
+            failure.status()
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Reads the values of options. Clap puts the option's name in front of a message.
+
+use std::str::FromStr;
+
+use weft::{Crop, PixelFilter};
+
+type Parsed<T> = Result<T, String>;
+
+/// The widest pixel filter, in pixels.
+const WIDEST_FILTER: f64 = 64.0;
+
+/// A number that is finite even in single precision.
+pub fn finite(text: &str) -> Parsed<f64> {
+    let number = text.trim().parse().ok().filter(|number: &f64| (*number as f32).is_finite());
+    number.ok_or_else(|| "expected a number, such as 1.5".into())
+}
+
+pub fn positive(text: &str) -> Parsed<f64> {
+    Some(finite(text)?).filter(|number| *number > 0.0).ok_or_else(|| "it must be above 0".into())
+}
+
+pub fn not_negative(text: &str) -> Parsed<f64> {
+    Some(finite(text)?).filter(|number| *number >= 0.0).ok_or_else(|| "it must be 0 or more".into())
+}
+
+pub fn stops(text: &str) -> Parsed<f64> {
+    let stops = Some(finite(text)?).filter(|stops| stops.abs() <= 64.0);
+    stops.ok_or_else(|| "it must be from -64 to 64 stops".into())
+}
+
+/// Finite numbers with commas between them.
+pub fn numbers<const COUNT: usize>(text: &str) -> Parsed<[f64; COUNT]> {
+    list(text, &[','])
+        .filter(|numbers: &[f64; COUNT]| numbers.iter().all(|number| number.is_finite()))
+        .ok_or_else(|| format!("expected {COUNT} numbers with commas between them"))
+}
+
+pub fn size(text: &str) -> Parsed<[u32; 2]> {
+    list(text, &['x', 'X', '×']).ok_or_else(|| "expected a size such as 1920x1080".into())
+}
+
+pub fn crop(text: &str) -> Parsed<Crop> {
+    let [x, y, width, height] =
+        list(text, &[',']).ok_or("expected four whole numbers, such as 100,50,640,480")?;
+    Ok(Crop::new(x, y, width, height))
+}
+
+pub fn assignment(text: &str) -> Parsed<(String, String)> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    let (name, value) = parts.ok_or("expected NAME=VALUE")?;
+    Ok((name.into(), value.into()))
+}
+
+/// A filter's name, and perhaps a colon and its size.
+pub fn pixel_filter(text: &str) -> Parsed<PixelFilter> {
+    let (name, size) = match text.split_once(':') {
+        Some((name, size)) => (name, Some(positive(size)?)),
+        None => (text, None),
+    };
+    if size.is_some_and(|size| size > WIDEST_FILTER) {
+        return Err(format!("the size must be at most {WIDEST_FILTER} pixels"));
+    }
+    match (name.to_lowercase().as_str(), size.map(|size| size as f32)) {
+        ("box", None) => Ok(PixelFilter::Box),
+        ("tent", size) => Ok(PixelFilter::Tent { radius: size.unwrap_or(1.0) }),
+        ("gaussian", size) => Ok(PixelFilter::Gaussian { deviation: size.unwrap_or(0.5) }),
+        _ => Err("expected box, tent, tent:RADIUS, gaussian or gaussian:DEVIATION".into()),
+    }
+}
+
+fn list<T: FromStr, const COUNT: usize>(text: &str, separators: &[char]) -> Option<[T; COUNT]> {
+    let items = text.split(separators).map(|item| item.trim().parse().ok());
+    items.collect::<Option<Vec<T>>>()?.try_into().ok()
+}

@@ -1,0 +1,115 @@
+//! The progress bar, and the line that sums a render up.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use weft::{Denoiser, Frame, Progress, StopReason};
+
+use crate::cli::background::Background;
+use crate::cli::console::{duration, percent};
+use crate::cli::{Console, Outcome};
+
+const STEPS: f64 = 1000.0;
+const REDRAW: Duration = Duration::from_millis(100);
+/// A log gets a line this often, in place of the bar.
+const LOG_LINE: Duration = Duration::from_secs(30);
+
+/// Drawn by its own thread, since a terminal may block. Dropping it wipes it.
+pub struct Bar {
+    /// There is none while the console is quiet.
+    painter: Option<(Background<Progress>, ProgressBar)>,
+    console: Console,
+    interval: Duration,
+    updated: Instant,
+}
+
+impl Bar {
+    pub fn new(console: Console) -> Outcome<Self> {
+        let interval = if std::io::stderr().is_terminal() { REDRAW } else { LOG_LINE };
+        let painter = (!console.quiet).then(|| painter(console, interval == REDRAW)).transpose()?;
+        Ok(Self { painter, console, interval, updated: Instant::now() })
+    }
+
+    pub fn update(&mut self, progress: &Progress) {
+        if let Some((painter, _)) = &self.painter
+            && self.updated.elapsed() >= self.interval
+        {
+            self.updated = Instant::now();
+            painter.offer(*progress);
+        }
+    }
+
+    /// Prints a note above the bar.
+    pub fn say(&self, message: &str) {
+        if let Some((_, bar)) = &self.painter {
+            bar.suspend(|| self.console.note(message));
+        }
+    }
+}
+
+fn painter(console: Console, on_terminal: bool) -> Outcome<(Background<Progress>, ProgressBar)> {
+    let style = ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
+    let bar =
+        ProgressBar::new(STEPS as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let painted = bar.clone();
+    let paint = move |progress: Progress| {
+        if !on_terminal {
+            return console.note(status(&progress));
+        }
+        let left = progress.seconds_left.unwrap_or(f64::INFINITY);
+        let position = STEPS * progress.seconds / (progress.seconds + left);
+        // The estimate wavers, but the bar should not run backwards.
+        painted.set_position(painted.position().max(position as u64));
+        painted.set_message(status(&progress));
+    };
+    Ok((Background::spawn("weft progress", paint)?, bar))
+}
+
+fn status(progress: &Progress) -> String {
+    let active = percent(share(progress.unfinished_pixels, progress));
+    let left = progress.seconds_left.map(|left| format!(", {} left", duration(left)));
+    format!("{} spp, {active} of pixels active{}", mean_samples(progress), left.unwrap_or_default())
+}
+
+/// What was written, how much was traced, and why it stopped.
+pub fn summary(frame: &Frame, paths: &[PathBuf]) -> String {
+    let (progress, (width, height)) = (frame.progress(), frame.size());
+    let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    let denoiser = match frame.denoiser() {
+        Denoiser::Off => String::new(),
+        used => format!(", denoised by {used:?}").to_lowercase(),
+    };
+    format!(
+        "{}: {width}x{height}, {} spp in {} ({:.1} M samples/s){denoiser}; {}",
+        names.join(", "),
+        mean_samples(progress),
+        duration(progress.seconds),
+        progress.samples as f64 / progress.seconds / 1e6,
+        cause(frame),
+    )
+}
+
+fn cause(frame: &Frame) -> String {
+    let (progress, limits) = (frame.progress(), frame.settings().limits);
+    match (progress.stop_reason, limits.noise.filter(|noise| *noise > 0.0)) {
+        (Some(StopReason::Converged), Some(noise)) => format!("converged to noise {noise}"),
+        (Some(StopReason::Converged), None) => "converged".into(),
+        (Some(StopReason::Samples), Some(noise)) => format!(
+            "{} of pixels reached the sample limit before noise {noise}",
+            percent(share(progress.capped_pixels, progress))
+        ),
+        (Some(StopReason::Samples), None) => "reached the sample limit".into(),
+        (Some(StopReason::Time), _) => "reached the time limit".into(),
+        _ => "interrupted".into(),
+    }
+}
+
+fn share(pixels: u32, progress: &Progress) -> f64 {
+    f64::from(pixels) / f64::from(progress.pixels)
+}
+
+fn mean_samples(progress: &Progress) -> f64 {
+    (progress.samples as f64 / f64::from(progress.pixels) * 10.0).round() / 10.0
+}

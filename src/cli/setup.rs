@@ -1,0 +1,60 @@
+//! From the command line to a renderer, with what the user should hear on the way.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use weft::{BackendKind, Device, Renderer, Scene, Settings};
+
+use super::options::DeviceOptions;
+use super::{Console, Failure, Outcome};
+
+/// How long setting up may take before it is explained.
+const PATIENCE: Duration = Duration::from_millis(1200);
+
+/// Runs `load` while the device opens, which takes a GPU's driver about as long as most scenes take
+/// to read. Says what was chosen.
+pub fn open_device_during<T>(
+    options: &DeviceOptions,
+    console: Console,
+    load: impl FnOnce() -> Outcome<T>,
+) -> Outcome<(Device, T)> {
+    let (device, loaded) = thread::scope(|scope| {
+        let (opening, loaded) = (scope.spawn(|| options.open()), load());
+        (opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), loaded)
+    });
+    let (loaded, device) = (loaded?, device?);
+    let choice = format!("Using {} on {}", device.backend(), device.name());
+    match device.reason() {
+        Some(reason) => console.note(format_args!("{choice} ({reason})")),
+        None => console.note(choice),
+    }
+    Ok((device, loaded))
+}
+
+pub fn print_warnings(scene: &Scene, console: Console) {
+    scene.warnings().iter().for_each(|warning| console.warn(warning));
+}
+
+/// The settings must be valid: whatever fails here is no fault of the command line.
+pub fn new_renderer(
+    device: &Device,
+    scene: &Scene,
+    settings: &Settings,
+    console: Console,
+) -> Outcome<Renderer> {
+    let on_gpu = device.backend() != BackendKind::Cpu;
+    let (building, ended) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            if on_gpu && ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                console.note(
+                    "Building the scene and compiling kernels. Compiling is slow only the first \
+                     time: the driver keeps the result.",
+                );
+            }
+        });
+        let _building = building;
+        Renderer::new(device, scene, settings).map_err(Failure::failed)
+    })
+}

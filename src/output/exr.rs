@@ -1,0 +1,62 @@
+//! OpenEXR files: one part, with AOVs as channels named `layer.channel`.
+
+use std::collections::BTreeSet;
+use std::io::{self, Seek, Write};
+
+use exr::meta::attribute::{AttributeValue, LineOrder};
+use exr::prelude::{
+    AnyChannel, AnyChannels, Blocks, Compression, Encoding, FlatSamples, Image, ImageAttributes,
+    Layer, LayerAttributes, Text, Vec2, WritableImage, f16,
+};
+
+use super::aov::{Channel, Kind};
+use super::{SaveOptions, metadata};
+use crate::render::Frame;
+
+/// Lossless, read by everything, and in a fixed order so that equal pictures make equal files.
+const ENCODING: Encoding = Encoding {
+    compression: Compression::ZIP16,
+    blocks: Blocks::ScanLines,
+    line_order: LineOrder::Increasing,
+};
+
+pub(super) fn write_frame(
+    file: impl Write + Seek,
+    frame: &Frame,
+    options: &SaveOptions,
+    description: &str,
+) -> io::Result<()> {
+    let (settings, window) = (frame.settings(), frame.settings().window());
+    let names = &["R", "G", "B", "A"][..if settings.transparent { 4 } else { 3 }];
+    let picture = if options.denoised { frame.denoised() } else { frame.radiance() };
+    let aovs = BTreeSet::from_iter(&options.aovs).into_iter().flat_map(|aov| aov.channels(frame));
+    let channels = Channel::leading(names, picture).into_iter().chain(aovs);
+    let channels = channels.map(|each| AnyChannel::new(each.name, samples(&each, options.half)));
+
+    let mut attributes = LayerAttributes {
+        layer_position: Vec2(window.x as i32, window.y as i32),
+        software_name: Some(metadata::SOFTWARE.into()),
+        ..LayerAttributes::default()
+    };
+    // OpenEXR's strings are UTF-8, though this crate's checked constructors take only Latin-1.
+    let description = AttributeValue::Text(Text::from_slice_unchecked(description.as_bytes()));
+    attributes.other.insert(metadata::KEY.into(), description);
+    let size = (window.width as usize, window.height as usize);
+    let layer = Layer::new(size, attributes, ENCODING, AnyChannels::sort(channels.collect()));
+    let whole_frame =
+        ImageAttributes::with_size((settings.width as usize, settings.height as usize));
+    Image::new(whole_frame, layer).write().to_buffered(file).map_err(|error| match error {
+        exr::error::Error::Io(error) => error,
+        other => io::Error::other(other),
+    })
+}
+
+fn samples(channel: &Channel, half: bool) -> FlatSamples {
+    let values = channel.plane.iter().map(|pixel| pixel[channel.component]);
+    let narrow = |value: f32| f16::from_f32(value.clamp(f16::MIN.to_f32(), f16::MAX.to_f32()));
+    match channel.kind {
+        Kind::Tolerant if half => FlatSamples::F16(values.map(narrow).collect()),
+        Kind::Magnitude => FlatSamples::F32(values.map(f32::abs).collect()),
+        Kind::Tolerant | Kind::Exact => FlatSamples::F32(values.collect()),
+    }
+}

@@ -1,0 +1,119 @@
+//! Writes files atomically and durably.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+
+/// Names of descriptors that are already open. What they lead to belongs to whoever opened it.
+const OPEN_DESCRIPTORS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
+/// Linux's own limit on a chain of symbolic links.
+const MOST_LINKS: usize = 40;
+
+/// Replaces a file by what `write` writes, or creates it.
+///
+/// The contents go to a new file in the same folder, which takes the name only once it is whole and
+/// on the disk, so a failure or a crash leaves the old file as it was. A symbolic link is followed,
+/// and an existing file's permissions are kept. A pipe or a device is simply written to.
+pub fn write_file(
+    path: impl AsRef<Path>,
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
+    let path = path.as_ref();
+    let fill = |file: &File| {
+        let mut writer = BufWriter::with_capacity(1 << 16, file);
+        write(&mut writer)?;
+        writer.flush()
+    };
+    let written = if is_stream(path) {
+        File::options().append(true).open(path).and_then(|file| fill(&file))
+    } else {
+        Draft::beside(path).and_then(|draft| {
+            fill(draft.file.as_file())?;
+            draft.commit()
+        })
+    };
+    written.map_err(|error| Error::write(path, error))
+}
+
+/// Fails if [`write_file`] could not begin. Nothing is changed.
+pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
+    if is_stream(path) {
+        return Ok(());
+    }
+    Draft::beside(path).map(drop).map_err(|error| Error::write(path, error))
+}
+
+fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| {
+        let is_open = OPEN_DESCRIPTORS.iter().any(|name| path.starts_with(name));
+        !found.is_dir() && (is_open || !found.is_file())
+    })
+}
+
+/// A file that is removed again unless it is committed.
+struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    fn beside(path: &Path) -> io::Result<Self> {
+        let target = follow_links(path);
+        let permissions = existing_permissions(&target)?;
+        let folder = folder_of(&target);
+        if !folder.try_exists()? {
+            let message = format!("there is no folder {}", folder.display());
+            return Err(io::Error::new(io::ErrorKind::NotFound, message));
+        }
+        // A temporary file's usual permissions would hide the output from everyone else.
+        let file = tempfile::Builder::new()
+            .prefix(".weft-")
+            .suffix(".tmp")
+            .make_in(folder, |name| File::create_new(name))?;
+        if let Some(permissions) = permissions {
+            // Some file systems have no permissions to set.
+            let _ = file.as_file().set_permissions(permissions);
+        }
+        Ok(Self { file, target })
+    }
+
+    fn commit(self) -> io::Result<()> {
+        self.file.as_file().sync_all()?;
+        self.file.persist(&self.target)?;
+        // This makes the new name durable. Not every system lets a folder be opened or flushed.
+        let _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+}
+
+/// Refuses what is in the way and may not be replaced.
+fn existing_permissions(path: &Path) -> io::Result<Option<fs::Permissions>> {
+    let is_folder = || io::Error::new(io::ErrorKind::IsADirectory, "it names a folder");
+    let ends_in_separator = path.to_string_lossy().ends_with(std::path::is_separator);
+    match fs::metadata(path) {
+        _ if ends_in_separator || path.file_name().is_none() => Err(is_folder()),
+        Ok(found) if found.is_dir() => Err(is_folder()),
+        Ok(found) if found.permissions().readonly() => {
+            Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"))
+        }
+        Ok(found) => Ok(Some(found.permissions())),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Unlike `canonicalize`, this also follows a link whose target is yet to be written.
+fn follow_links(path: &Path) -> PathBuf {
+    let next = |link: &PathBuf| fs::read_link(link).ok().map(|to| folder_of(link).join(to));
+    let chain = std::iter::successors(Some(path.to_owned()), next);
+    chain.take(MOST_LINKS).last().unwrap_or_else(|| path.into())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

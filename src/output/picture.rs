@@ -1,0 +1,111 @@
+//! Saves a frame in the format that a file's name asks for.
+
+use std::path::Path;
+
+use super::{Aov, exr, jpeg, metadata, png, write_file};
+use crate::error::{Error, Result};
+use crate::render::{Capture, Frame};
+use crate::scene::import::files;
+
+/// A kind of picture file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// The picture as a screen shows it, tagged sRGB, with straight alpha if it is transparent.
+    Png,
+    /// The picture as a screen shows it, over white if it is transparent.
+    Jpeg,
+    /// Linear radiance before exposure, premultiplied if it is transparent, and any AOVs.
+    Exr,
+}
+
+impl Format {
+    /// The format that a path's extension names, in either case.
+    pub fn of(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        match files::extension(path).as_str() {
+            "png" => Ok(Self::Png),
+            "jpg" | "jpeg" => Ok(Self::Jpeg),
+            "exr" => Ok(Self::Exr),
+            _ => Err(Error::Setting(format!(
+                "cannot write {}: a picture's name must end in .png, .jpg, .jpeg or .exr",
+                path.display()
+            ))),
+        }
+    }
+}
+
+/// How [`Frame::save`] writes. Each format takes the options that concern it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SaveOptions {
+    /// PNG: 16 bits a channel in place of 8.
+    pub png16: bool,
+    /// JPEG: from 1 to 100.
+    pub quality: u8,
+    /// EXR: half floats for colours and normals. Values past 65,504 are cut to that.
+    pub half: bool,
+    /// EXR: the denoised radiance in `R`, `G` and `B`, in place of the raw.
+    pub denoised: bool,
+    /// EXR: further layers.
+    pub aovs: Vec<Aov>,
+    /// The scene's name, for the metadata.
+    pub scene: Option<String>,
+}
+
+impl Default for SaveOptions {
+    fn default() -> Self {
+        Self { png16: false, quality: 92, half: false, denoised: false, aovs: vec![], scene: None }
+    }
+}
+
+impl SaveOptions {
+    /// The least that a frame must hold to be saved in all these formats.
+    pub fn capture(&self, formats: impl IntoIterator<Item = Format>) -> Capture {
+        let mut capture = Capture::NONE;
+        for format in formats {
+            match format {
+                Format::Png if self.png16 => capture.display16 = true,
+                Format::Png | Format::Jpeg => capture.display = true,
+                Format::Exr => {
+                    capture.denoised = self.denoised;
+                    capture.radiance = !self.denoised || self.aovs.contains(&Aov::Noisy);
+                    capture.aovs = self.aovs.iter().any(|aov| *aov != Aov::Noisy);
+                }
+            }
+        }
+        capture
+    }
+}
+
+impl Frame {
+    /// Writes a PNG, JPEG or EXR file, by the path's extension, as [`write_file`] does.
+    ///
+    /// The frame must hold what [`SaveOptions::capture`] names for that format.
+    pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<()> {
+        let path = path.as_ref();
+        let format = Format::of(path)?;
+        if let Some(part) = self.lacks(options.capture([format])) {
+            let path = path.display();
+            let message = format!("cannot write {path}: the frame was captured without `{part}`");
+            return Err(Error::Setting(message));
+        }
+        let metadata = metadata::describe(self, format, options);
+        write_file(path, |file| match format {
+            Format::Png => png::write_frame(file, self, options.png16, metadata),
+            Format::Jpeg => jpeg::write_frame(file, self, options.quality, &metadata),
+            Format::Exr => exr::write_frame(file, self, options, &metadata),
+        })
+    }
+
+    fn lacks(&self, needed: Capture) -> Option<&'static str> {
+        let parts = [
+            ("display", needed.display && self.display().is_empty()),
+            ("display16", needed.display16 && self.display16().is_empty()),
+            ("radiance", needed.radiance && self.radiance().is_empty()),
+            ("denoised", needed.denoised && self.denoised().is_empty()),
+            ("aovs", needed.aovs && self.aov_planes()[0].is_empty()),
+        ];
+        parts.into_iter().find(|(_, is_missing)| *is_missing).map(|(name, _)| name)
+    }
+}
