@@ -1,5 +1,6 @@
 //! Tests on the files of `../shared`. Run them with `cargo test --test shared -- --ignored`.
 
+mod corpus;
 mod mesh_formats;
 
 use std::path::{Path, PathBuf};

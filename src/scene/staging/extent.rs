@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::scene::{Bounds, Group, Instance, Part, Scene, Shape};
 
 /// With more vertices than this after instancing, repeated groups are measured by their boxes.
-const MOST_VERTICES: usize = 8_000_000;
+const MOST_VERTICES: usize = 2_000_000;
 
 impl Scene {
     /// For each direction, its largest dot product with a point of a shape, the ground aside.
