@@ -14,6 +14,7 @@ mod diagnosis;
 mod film;
 mod gpu;
 mod memory;
+pub(crate) mod nvtx;
 mod optix;
 mod own_bvh;
 mod post;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use super::film::{Film, FilmKernels, Stage};
 use super::scene::DeviceScene;
 use super::stream::{Clock, Event, Interval, Role};
-use super::{Buffer, Device, FilmState, Goal, Stream, Tracer};
+use super::{Buffer, Device, FilmState, Goal, Stream, Tracer, nvtx};
 use crate::abi;
 use crate::error::Result;
 use crate::prepare::{Prepared, camera_view};
@@ -231,6 +231,7 @@ impl Tracing {
         self.enqueue(
             view,
             |this, view| unsafe {
+                let _scope = nvtx::Scope::enter(if initial { "initial" } else { "refine" });
                 this.kernels.run(&this.stream, view, Stage::BeginLaunch)?;
                 this.tracer.launch(&this.stream, &this.launch, initial, launch_paths)
             },
@@ -250,6 +251,7 @@ impl Tracing {
         self.stream.record(&ticket.events[0])?;
         work(self, &view)?;
         self.stream.record(&ticket.events[1])?;
+        let _scope = nvtx::Scope::enter("select");
         // SAFETY: as in `restart`; the report's place is this ticket's until its last event.
         unsafe {
             then.iter().try_for_each(|stage| self.kernels.run(&self.stream, &view, *stage))?;

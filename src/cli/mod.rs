@@ -9,6 +9,7 @@ mod files;
 mod info;
 mod options;
 mod platform;
+mod profile;
 mod render;
 mod setup;
 
@@ -46,6 +47,8 @@ enum Command {
     Info(Box<info::Arguments>),
     /// Measure a picture's error against a reference
     Compare(compare::Arguments),
+    /// Measure both schedules, and report how much post work the overlap hides
+    Profile(Box<profile::Arguments>),
     /// Show what was found on this machine, and how to get what was not
     Doctor(doctor::Arguments),
 }
@@ -57,6 +60,7 @@ pub fn run() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments, console),
         Command::Info(arguments) => info::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
+        Command::Profile(arguments) => profile::run(&arguments, console),
         Command::Doctor(arguments) => doctor::run(&arguments),
     };
     match outcome {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Aov, exr, jpeg, metadata, png, write_file};
+use crate::backend::nvtx;
 use crate::error::{Error, Result};
 use crate::render::{Capture, Frame};
 use crate::scene::import::files;
@@ -90,6 +91,7 @@ impl Frame {
             let message = format!("cannot write {path}: the frame was captured without `{part}`");
             return Err(Error::Setting(message));
         }
+        let _scope = nvtx::Scope::enter("save picture");
         let metadata = metadata::describe(self, format, options);
         write_file(path, |file| match format {
             Format::Png => png::write_frame(file, self, options.png16, metadata),

@@ -38,6 +38,12 @@ fn slices(spans: &[Span]) -> impl Iterator<Item = Value> {
         let start = microseconds(span.start).max(ends[lane]);
         ends[lane] = microseconds(span.end).max(start);
         let length = ends[lane] - start;
-        json!({ "ph": "X", "name": span.name, "pid": 1, "tid": lane + 1, "ts": start, "dur": length })
+        let mut slice = json!({
+            "ph": "X", "name": span.name, "pid": 1, "tid": lane + 1, "ts": start, "dur": length
+        });
+        if let Some(pass) = span.pass {
+            slice["args"] = json!({ "pass": pass });
+        }
+        slice
     })
 }

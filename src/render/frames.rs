@@ -39,7 +39,8 @@ pub enum Previews {
     /// As soon as a film has a sample in every pixel, then up to this many a second, and when the
     /// render stops or the look changes. One is skipped if the post stream is behind.
     PerSecond(f64),
-    /// After every pass; tracing waits rather than skip one. For measurements.
+    /// After every launch, which on a GPU is a whole pass; tracing waits rather than skip one. For
+    /// measurements.
     EveryPass,
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 
-use crate::backend::{Interval, Launched};
+use crate::backend::{Interval, Launched, nvtx};
 
 /// The timeline keeps this many of the newest spans, so that an endless render's memory stays flat.
 const MOST_SPANS: usize = 1 << 16;
@@ -70,6 +70,9 @@ pub struct Span {
     pub name: String,
     /// Whether it ran on the post stream, or on the trace stream.
     pub on_post_stream: bool,
+    /// The pass that a launch worked on, counted from 0; `None` for one that found nothing left to
+    /// do, and for all other work.
+    pub pass: Option<u32>,
     /// In seconds since the renderer was made.
     pub start: f64,
     /// Likewise.
@@ -83,19 +86,40 @@ pub(super) struct History {
     pub spans: VecDeque<Span>,
     /// The paths traced, and the passes finished, when the last entry of `passes` ended.
     logged: (u64, u32),
+    /// The paths traced when the last launch ended.
+    traced: u64,
+    /// The pass that a profiler is being shown.
+    marked: Option<(u32, nvtx::Range)>,
 }
 
 impl History {
     pub fn restart(&mut self) {
         self.passes.clear();
-        self.logged = (0, 0);
+        (self.logged, self.traced, self.marked) = ((0, 0), 0, None);
+    }
+
+    /// Keeps an NVTX range open for the current pass. Only reports tell the host where one ends.
+    pub fn mark_pass(&mut self, progress: &Progress) {
+        let Progress { passes, active_pixels, stop_reason, .. } = *progress;
+        let current = (stop_reason.is_none() && active_pixels > 0).then_some(passes);
+        if current != self.marked.as_ref().map(|(pass, _)| *pass) {
+            self.marked = None;
+            let open =
+                |pass| nvtx::Range::start(format_args!("pass {pass}: {active_pixels} pixels"));
+            self.marked = current.map(|pass| (pass, open(pass)));
+        }
     }
 
     /// `origin` is the clock's time when rendering began.
     pub fn add_launch(&mut self, launched: &Launched, origin: f64) {
-        self.add_span(if launched.initial { "initial" } else { "refine" }, false, launched.trace);
-        self.add_span("select", false, launched.select);
         let report = &launched.report;
+        let has_traced = std::mem::replace(&mut self.traced, report.traced) < report.traced;
+        let name = if launched.initial { "initial" } else { "refine" };
+        self.add_span(name, false, launched.trace);
+        if let Some(span) = self.spans.back_mut() {
+            span.pass = has_traced.then_some(self.logged.1);
+        }
+        self.add_span("select", false, launched.select);
         if report.passes > self.logged.1 {
             self.add_pass(report.last_pass_pixels, report.traced, launched.select.end - origin);
             self.logged.1 = report.passes;
@@ -119,6 +143,6 @@ impl History {
         if self.spans.len() == MOST_SPANS {
             self.spans.pop_front();
         }
-        self.spans.push_back(Span { name: name.into(), on_post_stream, start, end });
+        self.spans.push_back(Span { name: name.into(), on_post_stream, pass: None, start, end });
     }
 }

@@ -7,7 +7,7 @@ use super::frames::Frames;
 use super::planner::{Pace, Planner};
 use super::progress::History;
 use super::{Capture, Frame, Pass, Previews, Progress, Schedule, Span};
-use crate::backend::{BackendKind, Device, FilmState, Goal, Tracing};
+use crate::backend::{BackendKind, Device, FilmState, Goal, Tracing, nvtx};
 use crate::error::{Error, Result};
 use crate::scene::{Camera, Limits, Look, Scene, Settings};
 
@@ -37,6 +37,7 @@ impl Renderer {
     /// Builds the scene on the device and compiles kernels for it. Nothing is traced yet.
     pub fn new(device: &Device, scene: &Scene, settings: &Settings) -> Result<Self> {
         settings.validate()?;
+        let _scope = nvtx::Scope::enter("set up");
         let tracing = Tracing::new(device, scene, pixel_count(settings) as usize)?;
         let on_gpu = device.backend() != BackendKind::Cpu;
         let mut renderer = Self {
@@ -70,9 +71,11 @@ impl Renderer {
     /// Collects what the device has finished and gives it more to do. It never waits.
     pub fn poll(&mut self) -> Result<Progress> {
         let began = *self.began.get_or_insert_with(|| self.tracing.now());
+        self.history.mark_pass(&self.progress());
         while let Some(launched) = self.tracing.poll()? {
             self.planner.finished(launched.report, launched.select.end - launched.trace.start);
             self.history.add_launch(&launched, began);
+            self.history.mark_pass(&self.progress());
             self.frames.note_launch(&self.progress(), &launched.report);
         }
         self.frames.collect(&mut self.history)?;

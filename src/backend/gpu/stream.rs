@@ -8,6 +8,7 @@ use cudarc::driver::sys::{self, CUevent_flags, CUresult};
 
 use super::{Function, Gpu};
 use crate::abi::Address;
+use crate::backend::nvtx;
 use crate::backend::stream::Role;
 use crate::error::Result;
 
@@ -35,10 +36,11 @@ impl GpuStream {
         gpu.bind()?;
         let (lowest, highest) = result::stream::get_priority_range()?;
         let priority = if role == Role::Post { highest } else { lowest };
-        Ok(Self {
-            gpu: gpu.clone(),
-            handle: result::stream::create_with_priority(StreamKind::NonBlocking, priority)?,
-        })
+        let handle = result::stream::create_with_priority(StreamKind::NonBlocking, priority)?;
+        let name = if role == Role::Post { "weft post" } else { "weft trace" };
+        // SAFETY: the stream was just made.
+        unsafe { nvtx::name_stream(handle.cast(), name) };
+        Ok(Self { gpu: gpu.clone(), handle })
     }
 
     /// The raw stream, with its context bound to this thread.

@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use crate::abi;
 use crate::backend::stream::{Clock, Event};
-use crate::backend::{Buffer, Interval, Processor, Stream};
+use crate::backend::{Buffer, Interval, Processor, Stream, nvtx};
 use crate::error::Result;
 
 pub(super) struct Slot {
@@ -56,6 +56,7 @@ impl Marks {
             self.events.push([Event::new(&self.processor)?, Event::new(&self.processor)?]);
         }
         let [start, end] = &self.events[self.stages.len()];
+        let _scope = nvtx::Scope::enter(name);
         stream.record(start)?;
         let result = enqueue()?;
         stream.record(end)?;

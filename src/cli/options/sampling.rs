@@ -4,7 +4,7 @@ use clap::value_parser;
 use weft::{Crop, Limits, PixelFilter, Scene, Settings};
 
 use super::parse;
-use crate::cli::Outcome;
+use crate::cli::{Failure, Outcome};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Sampling")]
@@ -52,6 +52,17 @@ impl SamplingOptions {
         limits.noise = self.noise.map(|noise| noise as f32);
         limits.seconds = self.time;
         (limits != Limits::NONE).then_some(limits)
+    }
+
+    /// Passes on limits that end a render sooner or later.
+    pub fn refuse_endless(limits: Limits) -> Outcome<Limits> {
+        if limits.samples.is_none()
+            && limits.seconds.is_none()
+            && limits.noise.unwrap_or(0.0) == 0.0
+        {
+            return Err(Failure::Usage("--noise 0 would never stop: add --spp or --time".into()));
+        }
+        Ok(limits)
     }
 
     /// The scene's settings, changed by these options and checked.

@@ -10,7 +10,7 @@ use std::str::FromStr;
 use weft::{Limits, StopReason};
 
 use super::session::Session;
-use crate::cli::options::{Outputs, parse};
+use crate::cli::options::{Outputs, SamplingOptions, parse};
 use crate::cli::{Failure, Outcome};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -103,14 +103,15 @@ impl Marks {
 
     /// The whole render's limits, from those that were `given` and those that hold `otherwise`.
     pub fn limits(&self, given: Option<Limits>, otherwise: Limits) -> Outcome<Limits> {
-        let Some(&(last, _)) = self.0.last() else { return Ok(otherwise) };
+        let Some(&(last, _)) = self.0.last() else {
+            return SamplingOptions::refuse_endless(otherwise);
+        };
         let limits = given.unwrap_or(Limits::NONE);
         match last.limit_in(limits) {
             Some(limit) if limit < last => {
                 Err(Failure::Usage(format!("--save-at {last} is past the limit of {limit}")))
             }
-            _ if is_endless(limits) => Ok(last.put_into(limits)),
-            _ => Ok(limits),
+            _ => Ok(SamplingOptions::refuse_endless(limits).unwrap_or(last.put_into(limits))),
         }
     }
 
@@ -135,9 +136,4 @@ impl Marks {
         }
         Ok(session.renderer.set_limits(limits)?)
     }
-}
-
-/// Whether nothing would ever stop a render with these limits.
-pub fn is_endless(limits: Limits) -> bool {
-    limits.samples.is_none() && limits.seconds.is_none() && limits.noise.unwrap_or(0.0) == 0.0
 }

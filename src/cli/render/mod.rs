@@ -15,7 +15,7 @@ use self::session::{RunOptions, Session};
 use super::options::{
     DeviceOptions, EncodingOptions, LookOptions, Outputs, SCENE_HELP, SamplingOptions, SceneOptions,
 };
-use super::{Console, Failure, Outcome, files, setup};
+use super::{Console, Outcome, files, setup};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -91,9 +91,6 @@ impl Arguments {
         let outputs = Outputs { paths, options: self.encoding.save_options(&scene) };
         let marks = Marks::new(&self.save_at, &outputs)?;
         settings.limits = marks.limits(self.sampling.limits(), settings.limits)?;
-        if marks::is_endless(settings.limits) {
-            return Err(Failure::Usage("--noise 0 would never stop: add --spp or --time".into()));
-        }
 
         let mut written: Vec<PathBuf> =
             outputs.paths.iter().cloned().chain(marks.paths()).collect();
