@@ -72,7 +72,8 @@ struct alignas(16) BvhNode {
     u32 exponents;
     u32 first_child;
     u32 first_primitive;
-    /// Bit 24 + i: child i is a node. Bits 3i to 3i + 2: one for each primitive in child i.
+    /// Bit 24 + i: child i is a node. Bit 8k + i: it holds more than k primitives.
+    /// Primitives are stored in the order of these bits.
     u32 contents;
     u32 padding;
     /// For x, y and z in turn: the eight low planes, then the eight high ones.

@@ -26,6 +26,8 @@ constexpr u32 FEATURE_LIGHT_TREE = 1 << 13;
 constexpr u32 FEATURE_RARE_LIGHTS = 1 << 14;
 /// Blends, absorption, unlit surfaces and shadow catchers.
 constexpr u32 FEATURE_RARE_MATERIALS = 1 << 15;
+/// No instances, and so few quadrics that OptiX is faster testing each than with a second level.
+constexpr u32 FEATURE_FEW_QUADRICS = 1 << 16;
 
 struct alignas(16) SceneView {
     /// All that is in world space. With `FEATURE_INSTANCES`, only the tree over the instances.
@@ -39,7 +41,9 @@ struct alignas(16) SceneView {
     /// OptiX's handle for the scene.
     u64 traversable;
     u32 features;
-    u32 padding[3];
+    /// In `root`.
+    u32 quadric_count;
+    u32 padding[2];
 };
 
 constexpr u32 PROJECTION_PERSPECTIVE = 0;

@@ -51,7 +51,7 @@ INLINE float fresnel_conductor(float cosine, float eta, float k) {
     return s * (1 + (even - odd) / max(even + odd, 1e-20f)) / 2;
 }
 
-INLINE Rgb fresnel_conductor(float cosine, Rgb eta, Rgb k) {
+ONE_COPY Rgb fresnel_conductor(float cosine, Rgb eta, Rgb k) {
     return {fresnel_conductor(cosine, eta.x, k.x), fresnel_conductor(cosine, eta.y, k.y),
             fresnel_conductor(cosine, eta.z, k.z)};
 }

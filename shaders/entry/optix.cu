@@ -23,14 +23,32 @@ struct OptixTracer {
         return uses(scene, FEATURE_MASKS) ? optix::RAY_FLAG_NONE : optix::RAY_FLAG_DISABLE_ANYHIT;
     }
 
+    /// The nearest of the quadrics that OptiX's structure leaves out.
+    static INLINE Hit loose_quadric(const SceneView& scene, Ray ray) {
+        u32 primitive = NONE;
+        for (u32 i = 0; uses(scene, FEATURE_FEW_QUADRICS) && i < scene.quadric_count; ++i) {
+            float distance = quadric_stop(scene, scene.root.quadrics, 0, i, ray);
+            if (distance > 0) {
+                ray.reach = distance;
+                primitive = i | HIT_QUADRIC;
+            }
+        }
+        return {ray.reach, primitive, 0, {0, 0}};
+    }
+
     static INLINE Hit closest(const SceneView& scene, const Ray& ray) {
         bool culls = uses(scene, FEATURE_CULLING) && ray.from_camera();
-        return trace(scene, ray, culls ? optix::RAY_FLAG_ENFORCE_ANYHIT : mask_flags(scene));
+        Hit hit = trace(scene, ray, culls ? optix::RAY_FLAG_ENFORCE_ANYHIT : mask_flags(scene));
+        float reach = hit.found() ? hit.distance : ray.reach;
+        Hit nearer = loose_quadric(scene, {ray.origin, ray.direction, reach, ray.noise});
+        if (nearer.found()) hit = nearer;
+        return hit;
     }
 
     static INLINE bool occluded(const SceneView& scene, const Ray& ray) {
         u32 flags = optix::RAY_FLAG_TERMINATE_ON_FIRST_HIT | optix::RAY_FLAG_DISABLE_CLOSESTHIT;
-        return trace(scene, ray, flags | mask_flags(scene)).found();
+        return loose_quadric(scene, ray).found() ||
+               trace(scene, ray, flags | mask_flags(scene)).found();
     }
 };
 

@@ -32,18 +32,28 @@ struct Traversal {
     /// The instance being traversed, and the stack's depth when it was entered.
     u32 instance, instance_depth;
     Hit hit;
+    /// Whether the first hit ends it.
+    bool any_hit;
+
+    /// Derives again what follows from the ray, so that it need not be kept during other work.
+    INLINE void refresh() {
+        boxes = BoxRay::of(ray.origin, ray.direction);
+        projection = RayProjection::along(ray.direction);
+    }
+
+    INLINE Hit result() const { return {ray.reach, hit.primitive, hit.instance, hit.at}; }
 
     INLINE void aim(Vec3 origin, Vec3 direction, const BvhNode* tree, const BvhPrimitive* leaves) {
         ray.origin = origin;
         ray.direction = direction;
-        boxes = BoxRay::of(origin, direction);
-        projection = RayProjection::along(direction);
+        refresh();
         nodes = tree;
         primitives = leaves;
     }
 
-    INLINE void start(const SceneView& scene, const Ray& world) {
+    INLINE void start(const SceneView& scene, const Ray& world, bool any) {
         ray = world;
+        any_hit = any;
         aim(world.origin, world.direction, scene.root.nodes, scene.root.primitives);
         children = ROOT_NODE;
         first_primitive = contents = untested = depth = instance = 0;
@@ -62,7 +72,7 @@ struct Traversal {
         const BvhNode& node = load(nodes + index);
         u32 met = intersect_children(node, boxes, ray.reach);
         children = {node.first_child,
-                    nearest_first(met & 0xFF000000u, boxes.octant) | node.contents >> 24};
+                    (nearest_first(met, boxes.octant) & 0xFF000000u) | node.contents >> 24};
         first_primitive = node.first_primitive;
         contents = node.contents;
         untested = met & 0x00FFFFFFu;
@@ -109,6 +119,7 @@ struct Traversal {
         }
         hit = found;
         ray.reach = found.distance;
+        if (any_hit) untested = children.bits = depth = 0;
     }
 
     /// Takes the next work off the stack, if the current is used up. False when there is none.
@@ -127,6 +138,13 @@ struct Traversal {
         }
         return true;
     }
+
+    /// False when the traversal has ended.
+    INLINE bool step(const SceneView& scene, const Ray& world, Pending* stack) {
+        if (untested == 0) visit_node(stack);
+        if (untested != 0) test_primitive(scene, stack);
+        return resume(scene, world, stack);
+    }
 };
 
 struct BvhTracer {
@@ -134,13 +152,10 @@ struct BvhTracer {
     static INLINE Hit trace(const SceneView& scene, const Ray& ray) {
         Pending stack[BVH_STACK_SIZE];
         Traversal walk;
-        walk.start(scene, ray);
-        do {
-            if (walk.untested == 0) walk.visit_node(stack);
-            if (walk.untested != 0) walk.test_primitive(scene, stack);
-        } while (!(AnyHit && walk.hit.found()) && walk.resume(scene, ray, stack));
-        walk.hit.distance = walk.ray.reach;
-        return walk.hit;
+        walk.start(scene, ray, AnyHit);
+        while (walk.step(scene, ray, stack)) {
+        }
+        return walk.result();
     }
 
     static INLINE Hit closest(const SceneView& scene, const Ray& ray) {

@@ -30,26 +30,61 @@ struct Slab {
     float step, enter, leave;
 };
 
-/// The bits of `BvhNode::contents` that belong to a child.
-constexpr u32 child_bits(u32 child) { return 7u << 3 * child | 1u << (24 + child); }
+/// The one number in all four bytes.
+constexpr u32 EACH_BYTE = 0x01010101u;
 
 #if WEFT_GPU
 
-/// Byte `index` of `word`, as the float 1 + byte ÷ 2^15: one instruction, and no conversion.
+/// Byte `index` of `word`, as the float 1 + byte ÷ 2^16. A dot product needs no conversion, and
+/// runs beside the integer unit, which limits this test.
 INLINE float plane_value(u32 word, u32 index) {
-    return float_of(__byte_perm(word, 0x3F800000u, 0x7604u | index << 4));
+    u32 bits;
+    asm("dp4a.u32.u32 %0, %1, %2, 0x3F800000;" : "=r"(bits) : "r"(word), "r"(128u << 8 * index));
+    return float_of(bits);
 }
 
 INLINE Slab slab_for(float node_origin, u32 exponent, float origin, float inverse) {
-    float step = float_of((exponent + 15) << 23) * inverse;
+    float step = float_of(exponent << 23) * (inverse * 65536);
     float start = multiply_add(node_origin - origin, inverse, -step);
-    float margin = (fabsf(start) + fabsf(step)) * (6 * ROUNDING);
-    return {step, start - margin, start + margin};
+    float size = fabsf(start) + fabsf(step);
+    return {step, multiply_add(size, -6 * ROUNDING, start),
+            multiply_add(size, 6 * ROUNDING, start)};
+}
+
+INLINE float saturated_multiply_add(float a, float b, float c) {
+    float result;
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(result) : "f"(a), "f"(b), "f"(c));
+    return result;
+}
+
+/// Distances are in units of the reach, so that a free saturation clips them to the ray.
+INLINE u32 children_met(const BvhNode& node, const BoxRay& ray, float reach) {
+    Vec3 inverse = ray.inverse * (BELOW_ONE / min(reach, 1e15f));
+    Slab slabs[3] = {slab_for(node.origin.x, node.exponents & 255, ray.origin.x, inverse.x),
+                     slab_for(node.origin.y, node.exponents >> 8 & 255, ray.origin.y, inverse.y),
+                     slab_for(node.origin.z, node.exponents >> 16, ray.origin.z, inverse.z)};
+    bool up[3] = {inverse.x > 0, inverse.y > 0, inverse.z > 0};
+    u32 met = 0;
+    UNROLL for (i32 child = 7; child >= 0; --child) {
+        // Floats that are not negative order like their bits, which have a three-way minimum.
+        i32 enter[3], leave[3];
+        UNROLL for (u32 axis = 0; axis < 3; ++axis) {
+            u32 low = node.planes[4 * axis + child / 4],
+                high = node.planes[4 * axis + 2 + child / 4];
+            auto distance = [&](u32 word, float start) {
+                return bits_of(
+                    saturated_multiply_add(plane_value(word, child % 4), slabs[axis].step, start));
+            };
+            enter[axis] = distance(up[axis] ? low : high, slabs[axis].enter);
+            leave[axis] = distance(up[axis] ? high : low, slabs[axis].leave);
+        }
+        i32 gap = max(max(enter[0], enter[1]), enter[2]) - min(min(leave[0], leave[1]), leave[2]);
+        met = __funnelshift_l(gap, met, 1);
+    }
+    return met;
 }
 
 #else
-
-INLINE float plane_value(u32 word, u32 index) { return float(word >> 8 * index & 255); }
 
 INLINE Slab slab_for(float node_origin, u32 exponent, float origin, float inverse) {
     float step = float_of(exponent << 23) * inverse;
@@ -58,54 +93,49 @@ INLINE Slab slab_for(float node_origin, u32 exponent, float origin, float invers
     return {step, start - margin, start + margin};
 }
 
-#endif
-
-/// The bits of `node.contents` whose boxes the ray meets within `reach`.
-INLINE u32 intersect_children(const BvhNode& node, const BoxRay& ray, float reach) {
+INLINE u32 children_met(const BvhNode& node, const BoxRay& ray, float reach) {
     Slab slabs[3] = {
         slab_for(node.origin.x, node.exponents & 255, ray.origin.x, ray.inverse.x),
         slab_for(node.origin.y, node.exponents >> 8 & 255, ray.origin.y, ray.inverse.y),
         slab_for(node.origin.z, node.exponents >> 16, ray.origin.z, ray.inverse.z)};
+    // The eight planes through which the ray enters (0) or leaves (1) the children on an axis.
+    auto planes = [&](u32 axis, u32 leaving) {
+        u32 down = ~ray.octant >> (2 - axis) & 1;
+        return reinterpret_cast<const u8*>(node.planes + 4 * axis + 2 * (down ^ leaving));
+    };
 #ifdef __AVX2__
     __m256 enter = _mm256_setzero_ps(), leave = _mm256_set1_ps(reach);
     UNROLL for (u32 axis = 0; axis < 3; ++axis) {
-        auto distances = [&](u32 side, float start) {
-            const void* bytes = node.planes + 4 * axis + 2 * side;
-            __m256i planes = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i*)bytes));
-            return _mm256_fmadd_ps(_mm256_cvtepi32_ps(planes), _mm256_set1_ps(slabs[axis].step),
-                                   _mm256_set1_ps(start));
+        auto distances = [&](u32 leaving, float start) {
+            __m128i bytes =
+                _mm_loadl_epi64(reinterpret_cast<const __m128i*>(planes(axis, leaving)));
+            return _mm256_fmadd_ps(_mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(bytes)),
+                                   _mm256_set1_ps(slabs[axis].step), _mm256_set1_ps(start));
         };
-        u32 up = ray.octant >> (2 - axis) & 1;
-        enter = _mm256_max_ps(enter, distances(1 - up, slabs[axis].enter));
-        leave = _mm256_min_ps(leave, distances(up, slabs[axis].leave));
+        enter = _mm256_max_ps(enter, distances(0, slabs[axis].enter));
+        leave = _mm256_min_ps(leave, distances(1, slabs[axis].leave));
     }
-    u32 met = _mm256_movemask_ps(_mm256_cmp_ps(enter, leave, _CMP_LE_OQ));
-    u32 spread = (met | met << 8) & 0x00F00Fu;
-    spread = (spread | spread << 4) & 0x0C30C3u;
-    spread = (spread | spread << 2) & 0x249249u;
-    return (met << 24 | spread * 7) & node.contents;
+    return _mm256_movemask_ps(_mm256_cmp_ps(enter, leave, _CMP_LE_OQ));
 #else
     u32 met = 0;
-    UNROLL for (u32 child = 0; child < 8; ++child) {
-        // Floats that are not negative order like their bits, and any negative one is below zero,
-        // which is all that this test needs. Integers have a three-way minimum in hardware.
-        i32 enter = 0, leave = i32(bits_of(reach));
+    for (u32 child = 0; child < 8; ++child) {
+        float enter = 0, leave = reach;
         UNROLL for (u32 axis = 0; axis < 3; ++axis) {
-            u32 low = node.planes[4 * axis + child / 4],
-                high = node.planes[4 * axis + 2 + child / 4];
-            bool up = ray.octant >> (2 - axis) & 1;
             const Slab& slab = slabs[axis];
-            float first =
-                multiply_add(plane_value(up ? low : high, child % 4), slab.step, slab.enter);
-            float last =
-                multiply_add(plane_value(up ? high : low, child % 4), slab.step, slab.leave);
-            enter = max(enter, i32(bits_of(first)));
-            leave = min(leave, i32(bits_of(last)));
+            enter = max(enter, multiply_add(planes(axis, 0)[child], slab.step, slab.enter));
+            leave = min(leave, multiply_add(planes(axis, 1)[child], slab.step, slab.leave));
         }
-        if (enter <= leave) met |= child_bits(child);
+        met |= u32(enter <= leave) << child;
     }
-    return met & node.contents;
+    return met;
 #endif
+}
+
+#endif
+
+/// The bits of `node.contents` whose boxes the ray meets within `reach`.
+INLINE u32 intersect_children(const BvhNode& node, const BoxRay& ray, float reach) {
+    return children_met(node, ray, reach) * EACH_BYTE & node.contents;
 }
 
 /// Moves the top byte's bit i to bit i XOR octant. The builder places children so that the highest
@@ -113,11 +143,11 @@ INLINE u32 intersect_children(const BvhNode& node, const BoxRay& ray, float reac
 INLINE u32 nearest_first(u32 children, u32 octant) {
     auto exchange = [&](u32 distance, u32 lower) {
         u32 shift = octant & distance;
-        children = (children & lower) << shift | (children & ~lower) >> shift;
+        children = (children << shift & ~lower) | (children >> shift & lower);
     };
-    exchange(1, 0x55000000u);
-    exchange(2, 0x33000000u);
-    exchange(4, 0x0F000000u);
+    exchange(1, 0x55555555u);
+    exchange(2, 0x33333333u);
+    exchange(4, 0x0F0F0F0Fu);
     return children;
 }
 

@@ -13,9 +13,18 @@ struct RayProjection {
 
     static INLINE RayProjection along(Vec3 d) {
         Vec3 size = abs(d);
-        if (size.x >= size.y && size.x >= size.z) return {{-d.y / d.x, 1, 0}, {-d.z / d.x, 0, 1}};
-        if (size.y >= size.z) return {{1, -d.x / d.y, 0}, {0, -d.z / d.y, 1}};
-        return {{1, 0, -d.x / d.z}, {0, 1, -d.y / d.z}};
+        bool x = size.x >= size.y && size.x >= size.z, y = !x && size.y >= size.z, z = !x && !y;
+        Vec3 shear = d * (-1 / (x ? d.x : y ? d.y : d.z));
+        return {{x ? shear.y : 1,
+                 x   ? 1
+                 : y ? shear.x
+                     : 0,
+                 z ? shear.x : 0},
+                {x ? shear.z : 0,
+                 x   ? 0
+                 : y ? shear.z
+                     : 1,
+                 z ? shear.y : 1}};
     }
 
     INLINE Vec2 operator()(Vec3 p) const { return {dot(p, x), dot(p, y)}; }

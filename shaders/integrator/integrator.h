@@ -11,9 +11,8 @@ INLINE void extend_path(const Launch& launch, Path& path) {
     Hit hit = Tracer::closest(launch.scene, path.ray);
     Connection connection = visit_vertex(launch, hit, path);
     if (connection.exists()) {
-        connect(launch, connection, Tracer::occluded(launch.scene, connection.ray), path);
+        connect(launch, connection, Tracer::occluded(launch.scene, connection.ray));
     }
-    if (!path.alive) sample_of(launch, path).color.radiance = path.radiance;
 }
 
 }  // namespace weft

@@ -15,7 +15,7 @@ struct Path {
     Sampler sampler;
     /// The ray to trace next.
     Ray ray;
-    Rgb throughput, radiance;
+    Rgb throughput;
     /// The density with which `ray` was drawn, and the `Receiver` normal where it starts.
     float pdf;
     Vec3 normal;
@@ -57,7 +57,8 @@ INLINE void start_path(const Launch& launch, u32 index, Path& path) {
         Sampler::start(launch.seed, x, y, launch.first_sample + task.first_sample + sample);
     path.ray = camera_ray(launch.camera, x, y, path.sampler);
     path.throughput = splat(1);
-    path.radiance = path.normal = splat(0);
+    path.normal = splat(0);
+    launch.samples[index].color = {{0, 0, 0}, COVER_BACKGROUND};
     path.pdf = SINGLE_DIRECTION;
     path.eta_squared = 1;
     path.medium = NONE;
@@ -86,6 +87,11 @@ INLINE Rgb contribution(const Launch& launch, const Path& path, Rgb light, u32 s
     Rgb added = path.throughput * light;
     float peak = max_component(added);
     return segments > 2 && peak > launch.clamp ? added * (launch.clamp / peak) : added;
+}
+
+/// Radiance is summed in the path's sample, which takes no registers and outlives the path.
+INLINE void add_light(const Launch& launch, const Path& path, Rgb light) {
+    sample_of(launch, path).color.radiance += contribution(launch, path, light, path.vertex);
 }
 
 }  // namespace weft

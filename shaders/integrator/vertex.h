@@ -12,6 +12,8 @@ namespace weft {
 struct Connection {
     Ray ray;
     Rgb light;
+    /// The path's place in the launch's samples.
+    u32 index;
     /// Whether the path ends on a shadow catcher, which records the light even if it is blocked.
     bool caught;
 
@@ -23,12 +25,11 @@ INLINE void escape(const Launch& launch, Path& path) {
     Rgb light =
         light_from_afar(launch.scene, {path.ray.origin, path.normal}, path.pdf, path.ray.direction);
     if (path.vertex == 1) {
-        sample_of(launch, path).color.cover = COVER_BACKGROUND;
         if (environment.has_backdrop) light = environment.backdrop;
         if (launch.transparent || launch.hide_emitters) light = splat(0);
     }
     if (path.seeks_guides) record_guides(launch, path, light, splat(0), 0, 0);
-    path.radiance += contribution(launch, path, light, path.vertex);
+    add_light(launch, path, light);
 }
 
 /// Beer's law along the ray. A ray that meets a back side was inside, wherever it came from.
@@ -57,7 +58,7 @@ INLINE Rgb gather_emission(const Launch& launch, const Surface& surface, const S
     } else {
         return splat(0);
     }
-    path.radiance += contribution(launch, path, light, path.vertex);
+    add_light(launch, path, light);
     return light;
 }
 
@@ -65,7 +66,8 @@ INLINE Rgb gather_emission(const Launch& launch, const Surface& surface, const S
 INLINE bool survives_roulette(const Launch& launch, Path& path, float u) {
     float worth = max_component(path.throughput) * path.eta_squared;
     if (!(worth > 0)) return false;
-    if (float(path.vertex) < launch.tune.x) return true;
+    // The last ray only looks for emitters: it is cheap, and its share of their light is large.
+    if (float(path.vertex) < launch.tune.x || path.vertex + 1 == launch.max_depth) return true;
     // The cap ends paths that are trapped in glass or between perfect mirrors.
     float chance = min(worth * launch.tune.y, path.vertex < 16 ? 1.0f : 0.9f);
     path.throughput *= 1 / chance;
@@ -76,6 +78,7 @@ INLINE bool survives_roulette(const Launch& launch, Path& path, float u) {
 INLINE Connection visit_vertex(const Launch& launch, const Hit& hit, Path& path) {
     const SceneView& scene = launch.scene;
     Connection connection = {};
+    connection.index = path.index;
     path.alive = false;
     if (!hit.found()) {
         escape(launch, path);
@@ -144,12 +147,13 @@ INLINE Connection visit_vertex(const Launch& launch, const Hit& hit, Path& path)
 }
 
 /// Adds a connection's light, once its ray has been traced.
-INLINE void connect(const Launch& launch, const Connection& connection, bool blocked, Path& path) {
+INLINE void connect(const Launch& launch, const Connection& connection, bool blocked) {
+    SampleColor& color = launch.samples[connection.index].color;
     if (connection.caught) {
-        path.radiance = {luminance(connection.light), 0, 0};
-        if (blocked) sample_of(launch, path).color.cover |= COVER_CATCHER_SHADOWED;
+        color.radiance = {luminance(connection.light), 0, 0};
+        if (blocked) color.cover |= COVER_CATCHER_SHADOWED;
     } else if (!blocked) {
-        path.radiance += connection.light;
+        color.radiance += connection.light;
     }
 }
 

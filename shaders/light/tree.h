@@ -46,7 +46,7 @@ INLINE float importance(const LightNode& node, const Receiver& receiver) {
 }
 
 /// The probability of taking the first of two siblings; NaN if neither can light the receiver.
-INLINE float first_sibling_chance(const LightNode* siblings, const Receiver& receiver) {
+ONE_COPY float first_sibling_chance(const LightNode* siblings, Receiver receiver) {
     float first = importance(load(siblings), receiver);
     float second = importance(load(siblings + 1), receiver);
     // A quotient may be rounded, but a light that is ruled out must have no chance at all.

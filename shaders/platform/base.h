@@ -5,6 +5,8 @@
 #define WEFT_GPU 1
 #define INLINE __forceinline__
 #define OUTLINE __noinline__
+// For long functions with several callers: a kernel that outgrows the instruction cache crawls.
+#define ONE_COPY __noinline__
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 #else
@@ -13,6 +15,7 @@
 #include <string.h>
 #define INLINE inline __attribute__((always_inline))
 #define OUTLINE inline __attribute__((noinline))
+#define ONE_COPY INLINE
 #define UNROLL _Pragma("GCC unroll 8")
 #define ROLLED
 #endif

@@ -31,6 +31,13 @@ INLINE u32 second_sobol_reversed(u32 index) {
     return index ^ index >> 16;
 }
 
+ONE_COPY Vec2 scrambled_sobol(u32 reversed_index, u32 seed) {
+    u32 index = reverse_bits(scramble_reversed(reversed_index, seed));
+    u32 x_seed = hash(seed), y_seed = x_seed * 0x2C1B3C6Du + seed;
+    return {unit_float(reverse_bits(scramble_reversed(index, x_seed))),
+            unit_float(reverse_bits(scramble_reversed(second_sobol_reversed(index), y_seed)))};
+}
+
 /// Its numbers depend only on the seed, the pixel and the sample's index.
 struct Sampler {
     u32 pixel_seed;
@@ -45,11 +52,7 @@ struct Sampler {
     }
 
     INLINE Vec2 pair(u32 vertex, Decision decision) const {
-        u32 seed = seed_for(vertex, decision);
-        u32 index = reverse_bits(scramble_reversed(reversed_index, seed));
-        u32 x_seed = hash(seed), y_seed = x_seed * 0x2C1B3C6Du + seed;
-        return {unit_float(reverse_bits(scramble_reversed(index, x_seed))),
-                unit_float(reverse_bits(scramble_reversed(second_sobol_reversed(index), y_seed)))};
+        return scrambled_sobol(reversed_index, seed_for(vertex, decision));
     }
 
     /// Unstratified bits, for decisions whose number is not known beforehand.

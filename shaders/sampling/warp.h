@@ -47,7 +47,7 @@ INLINE float sample_linear(float u, float a, float b) {
 INLINE float sample_tent(float u) { return u < 0.5f ? sqrtf(2 * u) - 1 : 1 - sqrtf(2 - 2 * u); }
 
 /// The inverse of `erf` (Giles 2011, "Approximating the erfinv function").
-INLINE float inverse_erf(float x) {
+ONE_COPY float inverse_erf(float x) {
     float w = -logf(max((1 - x) * (1 + x), 1e-7f));
     if (w < 5) {
         w -= 2.5f;

@@ -38,6 +38,7 @@ impl Backend for CudaBackend {
         &self,
         blocks: &[&Acceleration],
         placements: &[Placement],
+        _: u32,
     ) -> Result<Acceleration> {
         own_bvh::over_scene(&Processor::Gpu(self.gpu.clone()), blocks, placements)
     }
@@ -56,7 +57,7 @@ impl Backend for CudaBackend {
         };
         modules.insert(features, module.clone());
         let (initial, refine) = (module.function("initial")?, module.function("refine")?);
-        let threads = tune("THREADS", 128);
+        let threads = tune("THREADS", 320);
         let resident = refine.resident_blocks(threads)?.max(initial.resident_blocks(threads)?)
             * self.gpu.multiprocessors;
         Ok(Box::new(CudaTracer { initial, refine, resident, threads, frames_begun: 0 }))

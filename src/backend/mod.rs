@@ -55,6 +55,7 @@ trait Backend: Send + Sync {
         &self,
         blocks: &[&Acceleration],
         placements: &[Placement],
+        features: u32,
     ) -> Result<Acceleration>;
 
     /// Kernels for scenes with these `FEATURE_` bits. Compiling them may take seconds.

@@ -80,11 +80,12 @@ impl DeviceScene {
         let blocks: Vec<_> =
             layout.blocks.par_iter().enumerate().map(build).collect::<Result<_>>()?;
         let structures: Vec<_> = blocks.iter().map(|block| &block.acceleration).collect();
-        let root = device.backend.accelerate_scene(&structures, &layout.placements)?;
+        let root = device.backend.accelerate_scene(&structures, &layout.placements, *features)?;
         let view = abi::SceneView {
             root: abi::Block { nodes: root.nodes, primitives: root.primitives, ..blocks[0].view },
             traversable: root.handles[0],
             features: *features,
+            quadric_count: layout.blocks[0].quadric_count(),
             ..Default::default()
         };
         let arrays = Arrays::new(&device.processor);

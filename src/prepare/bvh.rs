@@ -106,8 +106,15 @@ impl Bvh {
         ReinsertionOptimizer::default().run(&mut binary, reinsertion, None);
         let wide = bvh2_to_cwbvh(&binary, leaf_size, true, false);
         let nodes: Vec<abi::BvhNode> = wide.nodes.par_iter().map(convert).collect();
-        let primitives =
-            wide.primitive_indices.par_iter().map(|&index| leaf(indices[index as usize])).collect();
+        let mut order = vec![0; wide.primitive_indices.len()];
+        for (node, source) in nodes.iter().zip(&wide.nodes) {
+            let first = node.first_primitive as usize;
+            for (rank, bit) in (0..24).filter(|bit| node.contents >> bit & 1 == 1).enumerate() {
+                order[first + rank] = wide.primitive_indices
+                    [first + usize::from(source.child_meta[bit % 8] & 31) + bit / 8];
+            }
+        }
+        let primitives = order.par_iter().map(|&index| leaf(indices[index as usize])).collect();
         Self { depth: depth(&nodes), nodes, primitives }
     }
 }
@@ -117,15 +124,15 @@ fn split_slivers(boxes: &mut Vec<Aabb>, indices: &mut Vec<u32>, triangles: &[Tri
     let areas = boxes.iter().map(|aabb| f64::from(aabb.half_area()));
     let mean = (areas.sum::<f64>() / boxes.len().max(1) as f64) as f32;
     let whole = boxes.len();
-    let (low, high) = (tune("SPLO", 3.0), tune("SPHI", 30.0));
+    let (low, high) = (tune("SPLO", 3.0), tune("SPHI", 3.0));
     split_aabbs_precise(
         boxes,
         indices,
         triangles,
         mean * low,
         mean * high,
-        tune("SFLO", 1.8),
-        tune("SFHI", 1.6),
+        tune("SFLO", 1.5),
+        tune("SFHI", 1.4),
         12,
         12,
     );
@@ -149,7 +156,8 @@ fn convert(node: &CwBvhNode) -> abi::BvhNode {
     for (child, meta) in node.child_meta.iter().enumerate() {
         if node.imask >> child & 1 == 0 {
             // A leaf's top three bits count its primitives in unary.
-            contents |= u32::from(meta >> 5) << (3 * child);
+            contents |=
+                (0..3).map(|k| u32::from(meta >> (5 + k) & 1) << (8 * k + child)).sum::<u32>();
         }
     }
     let planes = [

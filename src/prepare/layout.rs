@@ -12,6 +12,9 @@ use crate::scene::{Part, Scene, Shape};
 /// levels of them.
 const CHEAP_COPIES: usize = 100_000;
 
+/// The most that count as `FEATURE_FEW_QUADRICS`.
+const FEW_QUADRICS: u32 = 8;
+
 /// A part, with its transform into its block's space.
 #[derive(Clone)]
 pub(crate) struct PlacedPart {
@@ -58,6 +61,11 @@ pub(crate) struct BlockPlan {
 }
 
 impl BlockPlan {
+    pub fn quadric_count(&self) -> u32 {
+        self.parts.iter().filter(|placed| !matches!(placed.part.shape, Shape::Mesh(_))).count()
+            as u32
+    }
+
     /// Whether a block built from one plan serves the other.
     pub fn has_geometry_of(&self, other: &Self) -> bool {
         self.parts.len() == other.parts.len()
@@ -154,8 +162,12 @@ impl Layout {
                 | flag(!matches!(placed.part.shape, Shape::Mesh(_)), abi::FEATURE_QUADRICS)
                 | flag(placed.has_extras(), abi::FEATURE_DETAIL)
         };
-        let instances = flag(!self.placements.is_empty(), abi::FEATURE_INSTANCES);
-        self.all_parts().map(of_part).fold(instances, |all, more| all | more)
+        let levels = match self.blocks[0].quadric_count() {
+            _ if !self.placements.is_empty() => abi::FEATURE_INSTANCES,
+            1..=FEW_QUADRICS => abi::FEATURE_FEW_QUADRICS,
+            _ => 0,
+        };
+        self.all_parts().map(of_part).fold(levels, |all, more| all | more)
     }
 }
 

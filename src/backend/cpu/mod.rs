@@ -66,6 +66,7 @@ impl Backend for CpuBackend {
         &self,
         blocks: &[&Acceleration],
         placements: &[Placement],
+        _: u32,
     ) -> Result<Acceleration> {
         own_bvh::over_scene(&Processor::Cpu(self.0.clone()), blocks, placements)
     }

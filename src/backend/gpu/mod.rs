@@ -86,10 +86,10 @@ impl Gpu {
         }
         let context = CudaContext::new(index)?;
         let (name, generation) = (context.name()?, context.compute_capability()?);
-        if generation.0 < 6 {
+        if generation < (6, 1) {
             return Err(Error::unavailable(
                 format!("the {name} is too old"),
-                "weft needs a Pascal GPU (GTX 10 series) or newer",
+                "weft needs compute capability 6.1 (GTX 10 series) or newer",
             ));
         }
         let multiprocessors =

@@ -71,11 +71,11 @@ pub(super) fn over_scene(
     context: &Context,
     blocks: &[&Acceleration],
     placements: &[Placement],
+    two_levels: bool,
 ) -> Result<Acceleration> {
-    if placements.is_empty() && blocks[0].handles[1] == 0 {
+    if !two_levels {
         return Ok(blocks[0].alias());
     }
-    // Triangles and quadrics cannot share a structure, so even one block may need a level above.
     let whole = [Placement { block: 0, transform: DAffine3::IDENTITY, object: 0 }];
     let mut instances = Vec::new();
     for (placement, instance_id) in

@@ -15,6 +15,16 @@ use crate::abi;
 use crate::error::Result;
 use crate::prepare::{BlockData, Placement};
 
+/// Whether quadrics are custom primitives, rather than tested by the ray-generation program.
+fn has_custom_primitives(features: u32) -> bool {
+    features & (abi::FEATURE_QUADRICS | abi::FEATURE_FEW_QUADRICS) == abi::FEATURE_QUADRICS
+}
+
+/// Triangles and custom primitives cannot share a structure, so even one block may need two levels.
+fn has_two_levels(features: u32) -> bool {
+    features & abi::FEATURE_INSTANCES != 0 || has_custom_primitives(features)
+}
+
 pub(super) struct OptixBackend {
     context: Arc<Context>,
     /// By features.
@@ -36,8 +46,9 @@ impl Backend for OptixBackend {
         &self,
         blocks: &[&Acceleration],
         placements: &[Placement],
+        features: u32,
     ) -> Result<Acceleration> {
-        accel::over_scene(&self.context, blocks, placements)
+        accel::over_scene(&self.context, blocks, placements, has_two_levels(features))
     }
 
     fn tracer(&self, features: u32) -> Result<Box<dyn Tracer>> {

@@ -8,7 +8,7 @@ use optix_sys::{
     PipelineCompileOptions, Program, ProgramGroup, ProgramGroupDesc, SBT_RECORD_HEADER_SIZE,
 };
 
-use super::Context;
+use super::{Context, has_custom_primitives, has_two_levels};
 use crate::abi;
 use crate::backend::gpu::specialize;
 use crate::backend::processor::Kernel;
@@ -83,6 +83,10 @@ impl Programs {
 
         let module = programs.module;
         let program = |name: &'static CStr| Program { module, entry_function_name: name.as_ptr() };
+        // A pipeline without custom primitives refuses an intersection program.
+        let quadrics = has_custom_primitives(features);
+        let intersection =
+            if quadrics { program(c"__intersection__quadric") } else { Program::default() };
         let descriptions = [
             ProgramGroupDesc::raygen(program(c"__raygen__initial")),
             ProgramGroupDesc::raygen(program(c"__raygen__refine")),
@@ -95,7 +99,7 @@ impl Programs {
             ProgramGroupDesc::hit_group(
                 program(c"__closesthit__quadric"),
                 Program::default(),
-                program(c"__intersection__quadric"),
+                intersection,
             ),
         ];
         // SAFETY: there is a group for each description.
@@ -114,18 +118,14 @@ impl Programs {
         Ok(programs)
     }
 
-    fn has_two_levels(&self) -> bool {
-        self.features & (abi::FEATURE_INSTANCES | abi::FEATURE_QUADRICS) != 0
-    }
-
     fn pipeline_options(&self) -> PipelineCompileOptions {
-        let custom = if self.features & abi::FEATURE_QUADRICS != 0 {
+        let custom = if has_custom_primitives(self.features) {
             optix_sys::PRIMITIVE_TYPE_FLAGS_CUSTOM
         } else {
             0
         };
         PipelineCompileOptions {
-            traversable_graph_flags: if self.has_two_levels() {
+            traversable_graph_flags: if has_two_levels(self.features) {
                 optix_sys::TRAVERSABLE_GRAPH_FLAG_ALLOW_SINGLE_LEVEL_INSTANCING
             } else {
                 optix_sys::TRAVERSABLE_GRAPH_FLAG_ALLOW_SINGLE_GAS

@@ -10,7 +10,7 @@ use super::{nvrtc, sources};
 
 /// Paths are relative to `shaders/`, where the compiler runs, so none of this machine's is recorded.
 const FLAGS: [&str; 5] = [
-    "--gpu-architecture=compute_60",
+    "--gpu-architecture=compute_61",
     "--std=c++17",
     "--use_fast_math",
     "--device-as-default-execution-space",

@@ -1,0 +1,122 @@
+// Keeps a warp's lanes busy although their rays, and their paths, differ in length.
+#pragma once
+
+#include "geometry/bvh.h"
+#include "integrator/vertex.h"
+#include "platform/counters.h"
+
+namespace weft {
+
+constexpr u32 WARP = 0xFFFFFFFFu;
+
+INLINE u32 count_lanes(bool condition) { return count_ones(__ballot_sync(WARP, condition)); }
+
+/// Hands a launch's paths to a warp, 32 neighbours at a time. All lanes hold the same values.
+struct PathSupply {
+    u32 next, end;
+    /// How many more batches the warp may take; `NONE` once it gets no more.
+    u32 batches;
+
+    INLINE void take_batch(const Launch& launch) {
+        u32 size = launch_size(launch);
+        if (lanes_below() == 0)
+            next = batches == 0 ? size : atomicAdd(&launch.control->next_path, 32);
+        next = __shfl_sync(WARP, next, 0);
+        end = min(next + 32, size);
+        batches = next < size ? batches - 1 : NONE;
+    }
+
+    /// Starts a path in each lane that is `free` and has none, while there are any.
+    template <bool Initial>
+    INLINE void refill(const Launch& launch, bool free, Path& path) {
+        for (u32 idle; batches != NONE && (idle = __ballot_sync(WARP, free && !path.alive)) != 0;) {
+            if (next == end) take_batch(launch);
+            if (batches == NONE) return;
+            u32 index = next + count_ones(idle & lanes_below());
+            if (free && !path.alive && index < end) start_path<Initial>(launch, index, path);
+            next = min(next + count_ones(idle), end);
+        }
+    }
+};
+
+/// Choosing between references would force both rays out of registers.
+INLINE Ray either(bool first, Ray a, Ray b) {
+    Ray chosen = b;
+    if (first) chosen = a;
+    return chosen;
+}
+
+/// Holds a block's warps in step while shading outweighs traversal. Long shading code does not fit
+/// the instruction cache, but warps that run it together fetch it only once.
+struct Lockstep {
+    static constexpr u32 ROUNDS = 8;
+    /// Traversal steps a round, from which waiting for the slowest warp costs more than it saves.
+    static constexpr u32 LONG_WALK = 12;
+
+    bool holds;
+    u32 rounds, steps;
+
+    /// Call once a round from every lane. Returns whether any lane that it waited for has work.
+    INLINE bool gather(bool has_work, u32 LONG_WALK) {
+        if (!holds) return __any_sync(WARP, has_work);
+        if (++rounds == ROUNDS) {
+            holds = 2 * __syncthreads_count(steps > ROUNDS * LONG_WALK) < blockDim.x;
+            rounds = steps = 0;
+        }
+        return __syncthreads_or(has_work);
+    }
+};
+
+/// Traversal pauses for shading once this many lanes are done; the others keep their state.
+constexpr u32 LANES_TO_SHADE = 24;
+/// It pauses briefly, to turn from shadow rays to their paths' next rays, after this many.
+constexpr u32 LANES_TO_TURN = 4;
+
+/// Each round shades the lanes whose rays are done and starts new paths where old ones ended. A
+/// lane then traces its shadow ray and its path's next ray in one loop, which evens out the work.
+template <bool Initial>
+INLINE void trace_with_warp(const Launch& launch, PathSupply supply) {
+    const SceneView& scene = launch.scene;
+    Pending stack[BVH_STACK_SIZE];
+    Traversal walk = {};
+    Path path = {};
+    Connection connection = {};
+    Lockstep lockstep = {uses(scene, FEATURE_GLOSS | FEATURE_GLASS | FEATURE_PBR | FEATURE_DISNEY),
+                         0, 0};
+    bool walking = false, blocked = false;
+    do {
+        bool shading = !walking;
+        if (shading) {
+            if (connection.exists()) connect(launch, connection, blocked);
+            connection.ray.reach = 0;
+            if (path.alive) connection = visit_vertex(launch, walk.result(), path);
+        }
+        supply.refill<Initial>(launch, shading, path);
+        if (shading) {
+            walk.start(scene, either(connection.exists(), connection.ray, path.ray),
+                       connection.exists());
+            walking = connection.exists() || path.alive;
+        }
+        walk.refresh();
+        u32 busy = count_lanes(walking);
+        for (u32 enough = max(busy, LANES_TO_SHADE) - LANES_TO_SHADE; busy > enough;
+             busy = count_lanes(walking)) {
+            u32 pause = max(busy, LANES_TO_TURN) - LANES_TO_TURN;
+            do {
+                if (walking)
+                    walking =
+                        walk.step(scene, either(walk.any_hit, connection.ray, path.ray), stack);
+                lockstep.steps += 1;
+            } while (count_lanes(walking) > pause);
+            if (!walking && walk.any_hit) {
+                blocked = walk.hit.found();
+                walk.any_hit = false;
+                walking = path.alive;
+                if (walking) walk.start(scene, path.ray, false);
+            }
+        }
+    } while (lockstep.gather(path.alive || connection.exists() || supply.batches != NONE,
+                             u32(launch.tune.z)));
+}
+
+}  // namespace weft
