@@ -18,6 +18,7 @@
 //! | Set the exposure, view transform and denoiser | [`Look`] |
 //! | Show the picture as it grows | [`Renderer::poll`], [`Previews`] |
 //! | Read pixels, or write PNG, JPEG and EXR | [`Frame`], [`Capture`], [`SaveOptions`] |
+//! | Look around a scene, in a window or a browser | [`Viewer`], [`Server`] |
 //! | Measure error and time | [`Comparison`], [`Renderer::take_timeline`], [`save_trace`] |
 //!
 //! Everything that can fail returns an [`Error`] that names the file, the place and the remedy.
@@ -30,6 +31,7 @@ mod output;
 mod prepare;
 mod render;
 mod scene;
+mod viewer;
 
 pub use backend::{BackendKind, Device, Finding, diagnose};
 pub use error::{Error, Place, Result, Warning};
@@ -41,3 +43,4 @@ pub use scene::{
     Camera, CameraOptions, Crop, Denoiser, Ground, Limits, LoadOptions, Look, PixelFilter,
     ProjectionKind, Scene, Settings, Summary, UpAxis, View, ViewTransform,
 };
+pub use viewer::{Benchmark, Server, Viewer};

@@ -11,7 +11,9 @@ mod options;
 mod platform;
 mod profile;
 mod render;
+mod serve;
 mod setup;
+mod view;
 
 use std::process::ExitCode;
 
@@ -24,6 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   weft render                      The built-in scene, to a PNG in this folder
   weft render model.glb            A model, framed, lit and exposed automatically
+  weft view model.glb              The same in a window; `weft serve` for a browser
   weft doctor                      What this machine can do
 
 `weft help COMMAND` lists a command's options.";
@@ -43,6 +46,10 @@ struct Arguments {
 enum Command {
     /// Render a scene to files
     Render(Box<render::Arguments>),
+    /// Look around a scene in a window
+    View(Box<view::Arguments>),
+    /// Look around a scene in a browser, for a machine with no display
+    Serve(Box<serve::Arguments>),
     /// List what a scene holds and the memory that it needs
     Info(Box<info::Arguments>),
     /// Measure a picture's error against a reference
@@ -58,6 +65,8 @@ pub fn run() -> ExitCode {
     let console = Console::new(quiet);
     let outcome = match command {
         Command::Render(arguments) => render::run(&arguments, console),
+        Command::View(arguments) => view::run(&arguments, console),
+        Command::Serve(arguments) => serve::run(&arguments, console),
         Command::Info(arguments) => info::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments, console),

@@ -43,6 +43,13 @@ pub fn new_renderer(
     settings: &Settings,
     console: Console,
 ) -> Outcome<Renderer> {
+    explain_wait(device, console, || {
+        Renderer::new(device, scene, settings).map_err(Failure::failed)
+    })
+}
+
+/// Runs `build`, which puts a scene on the device, and says why if it takes long.
+pub fn explain_wait<T>(device: &Device, console: Console, build: impl FnOnce() -> T) -> T {
     let on_gpu = device.backend() != BackendKind::Cpu;
     let (building, ended) = mpsc::channel::<()>();
     thread::scope(|scope| {
@@ -55,6 +62,6 @@ pub fn new_renderer(
             }
         });
         let _building = building;
-        Renderer::new(device, scene, settings).map_err(Failure::failed)
+        build()
     })
 }

@@ -21,6 +21,8 @@ pub struct Capture {
     pub aovs: bool,
     /// All that is needed to continue the render.
     pub film: bool,
+    /// Of the AOVs, only the plane that holds the depth.
+    pub(crate) depth: bool,
 }
 
 impl Capture {
@@ -32,12 +34,14 @@ impl Capture {
         denoised: false,
         aovs: false,
         film: false,
+        depth: false,
     };
     /// Only what a screen shows.
     pub const DISPLAY: Self = Self { display: true, ..Self::NONE };
+    pub(crate) const DEPTH: Self = Self { depth: true, ..Self::NONE };
 
     pub(super) fn planes(self) -> Planes<bool> {
-        let Self { display, display16, radiance, denoised, aovs, film } = self;
+        let Self { display, display16, radiance, denoised, aovs, film, depth } = self;
         Planes {
             display,
             display16,
@@ -45,7 +49,7 @@ impl Capture {
             denoised,
             albedo: aovs,
             normal: aovs,
-            details: aovs,
+            details: aovs || depth,
             film,
         }
     }

@@ -62,7 +62,7 @@ pub(super) struct Frames {
     pub requests: VecDeque<Capture>,
     /// Whether the film or the look has changed since the last preview.
     pub outdated: bool,
-    next_preview: f64,
+    pub next_preview: f64,
     pending: VecDeque<Pending>,
     pub captured: VecDeque<Frame>,
     pub preview: Option<Frame>,

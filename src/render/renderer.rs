@@ -1,5 +1,7 @@
 //! The renderer: one scene on one device.
 
+mod interactive;
+
 use std::time::Duration;
 
 use super::frame::Origin;
@@ -30,6 +32,8 @@ pub struct Renderer {
     began: Option<f64>,
     /// The time spent rendering, while it is stopped.
     stopped_after: Option<f64>,
+    /// Whether tracing is to wait once the initial pass has run.
+    held: bool,
     generation: u64,
 }
 
@@ -51,6 +55,7 @@ impl Renderer {
             history: History::default(),
             began: None,
             stopped_after: None,
+            held: false,
             generation: 0,
         };
         renderer.restart()?;
@@ -83,7 +88,7 @@ impl Renderer {
             if self.planner.covers_frame() {
                 self.begin_frames(began)?;
             }
-            let held = self.planner.covers_frame() && self.frames.holds_tracing();
+            let held = self.planner.covers_frame() && (self.held || self.frames.holds_tracing());
             if held || !self.tracing.has_room() {
                 break;
             }
@@ -99,6 +104,7 @@ impl Renderer {
             self.history.add_pass(report.cursor, report.traced, self.seconds());
             self.stopped_after = Some(self.seconds());
         }
+        self.note_hold();
         Ok(self.progress())
     }
 

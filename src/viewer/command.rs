@@ -1,0 +1,74 @@
+//! What a user can ask of the viewer. The page sends these as JSON, such as
+//! `{"set": {"exposure": 1.5}}`, so none of them may name a file.
+
+use serde::Deserialize;
+
+use crate::render::Schedule;
+use crate::scene::{Denoiser, View, ViewTransform};
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Command {
+    Move(Gesture),
+    Set(Edit),
+    /// The view's width and height, in the screen's own pixels.
+    Resize([u32; 2]),
+    Pause(bool),
+    /// Whether the animation runs.
+    Play(bool),
+    Schedule(Schedule),
+    /// Clears the error that is shown.
+    Dismiss,
+}
+
+/// Points run from 0 to 1 across the view, from its top left. Drags are in view heights, rightwards
+/// and downwards.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Gesture {
+    /// Makes the surface at this point the pivot of the drags that follow.
+    Grab([f64; 2]),
+    Orbit([f64; 2]),
+    Pan([f64; 2]),
+    /// Turns the camera where it stands.
+    Look([f64; 2]),
+    /// Each step halves the distance to the surface at that point.
+    Zoom {
+        at: [f64; 2],
+        steps: f64,
+    },
+    /// Seconds of flight to the right, upwards and forwards.
+    Fly([f64; 3]),
+    Focus([f64; 2]),
+    FrameAll,
+    /// Back to the scene's own camera.
+    Reset,
+}
+
+/// A value out of range is taken as the nearest one in range.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Edit {
+    Exposure(f64),
+    AutoExposure(bool),
+    Transform(ViewTransform),
+    Denoiser(Denoiser),
+    View(View),
+    /// 0 samples all pixels alike.
+    Noise(f64),
+    Samples(f64),
+    Depth(f64),
+    /// The share of the view's width and height at which it is rendered.
+    Resolution(f64),
+    /// Vertical, in degrees.
+    Fov(f64),
+    Aperture(f64),
+    Focus(f64),
+    /// The environment's, in degrees.
+    Rotation(f64),
+    /// An index into the scene's list, as are the next two; `None` is the scene's default.
+    Camera(Option<usize>),
+    Variant(Option<usize>),
+    Animation(Option<usize>),
+    Time(f64),
+}

@@ -1,0 +1,213 @@
+//! Moves a camera by gestures.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use glam::{DAffine3, DMat3, DVec2, DVec3};
+
+use crate::scene::{Bounds, Camera, Projection};
+
+/// How far a drag over the view's whole height orbits, in radians.
+const ORBIT_RATE: f64 = 4.0;
+/// The camera stops this short of the poles, where a turn about the vertical would only roll it.
+const STEEPEST: f64 = FRAC_PI_2 - 0.01;
+/// The range of distances that zooming reaches, in diameters of the scene.
+const ZOOM_RANGE: (f64, f64) = (1e-4, 1e3);
+/// A cursor that has moved less than this share of the view is still zooming at the same point.
+const SAME_POINT: f64 = 0.01;
+
+/// The camera, and the point that it moves about.
+#[derive(Clone, Debug)]
+pub(super) struct Navigator {
+    pub camera: Camera,
+    /// The view's width and height.
+    pub size: [u32; 2],
+    subject: Bounds,
+    up: DVec3,
+    pivot: DVec3,
+    /// Scene units a second. It stays the same during a flight, also past the pivot.
+    speed: f64,
+    /// Where the pivot is in the view, while nothing but zooming has happened.
+    zooming_at: Option<DVec2>,
+}
+
+impl Navigator {
+    pub fn new(camera: Camera, subject: Bounds, size: [u32; 2]) -> Self {
+        let (up, pivot) = (vertical(&camera), subject.center());
+        let mut navigator = Self { camera, size, subject, up, pivot, speed: 0.0, zooming_at: None };
+        let depth = navigator.depth_of(pivot).max(0.1 * navigator.diameter());
+        navigator.set_pivot(navigator.point_at(DVec2::splat(0.5), depth));
+        navigator
+    }
+
+    pub fn set_subject(&mut self, subject: Bounds) {
+        self.subject = subject;
+    }
+
+    /// Jumps to a camera that faces the same way.
+    pub fn reframe(&mut self, camera: Camera) {
+        *self = Self { up: self.up, ..Self::new(camera, self.subject, self.size) };
+    }
+
+    pub fn diameter(&self) -> f64 {
+        self.subject.min.distance(self.subject.max)
+    }
+
+    /// `depth` is that of the surface at this point. Without one, or on ground that runs off to the
+    /// horizon, the pivot stays.
+    pub fn grab(&mut self, at: DVec2, depth: Option<f64>) {
+        self.zooming_at = None;
+        if let Some(point) = self.surface(at, depth) {
+            self.set_pivot(point);
+        }
+    }
+
+    pub fn orbit(&mut self, drag: DVec2) {
+        self.turn_about(self.pivot, drag * ORBIT_RATE);
+    }
+
+    pub fn look(&mut self, drag: DVec2) {
+        let rate = match self.camera.projection {
+            Projection::Perspective { .. } => 4.0 * self.half_extent().y.atan(),
+            _ => 2.0,
+        };
+        let in_view = self.camera.transform.inverse().transform_point3(self.pivot);
+        self.turn_about(self.eye(), drag * rate);
+        self.pivot = self.camera.transform.transform_point3(in_view);
+    }
+
+    /// The pivot follows the cursor.
+    pub fn pan(&mut self, drag: DVec2) {
+        let height = match self.camera.projection {
+            Projection::Perspective { .. } => 2.0 * self.half_extent().y * self.pivot_depth(),
+            Projection::Orthographic { .. } => 2.0 * self.half_extent().y,
+            Projection::Equirectangular => PI * self.pivot_depth(),
+        };
+        self.shift(self.camera.transform.matrix3 * DVec3::new(-drag.x, drag.y, 0.0) * height);
+        self.zooming_at = None;
+    }
+
+    /// What is at this point of the view stays there.
+    pub fn zoom(&mut self, at: DVec2, depth: Option<f64>, steps: f64) {
+        if self.zooming_at.is_none_or(|last| last.distance(at) > SAME_POINT) {
+            self.pivot = self.surface(at, depth).unwrap_or(self.point_at(at, self.pivot_depth()));
+            self.zooming_at = Some(at);
+        }
+        self.close_in(self.pivot, steps);
+        self.set_pivot(self.pivot);
+    }
+
+    /// `seconds` are to the right, upwards and forwards. The pivot comes along.
+    pub fn fly(&mut self, seconds: DVec3) {
+        let axes = self.camera.transform.matrix3;
+        let mut step = (axes.x_axis * seconds.x + self.up * seconds.y) * self.speed;
+        if let Projection::Orthographic { .. } = self.camera.projection {
+            self.close_in(self.eye(), seconds.z);
+        } else {
+            step -= axes.z_axis * seconds.z * self.speed;
+        }
+        self.shift(step);
+        self.pivot += step;
+        self.zooming_at = None;
+    }
+
+    pub fn focus(&mut self, at: DVec2, depth: f64) {
+        self.camera.focus_distance = depth;
+        self.grab(at, Some(depth));
+    }
+
+    /// The point at this place in the view and this depth, as `camera_ray` in the shaders finds it.
+    pub fn point_at(&self, at: DVec2, depth: f64) -> DVec3 {
+        let plane = self.half_extent() * DVec2::new(2.0, -2.0) * (at + self.camera.shift - 0.5);
+        self.camera.transform.transform_point3(match self.camera.projection {
+            Projection::Perspective { .. } => plane.extend(-1.0) * depth,
+            Projection::Orthographic { .. } => plane.extend(-depth),
+            Projection::Equirectangular => {
+                let turn = DMat3::from_rotation_y(-plane.x * PI);
+                turn * DMat3::from_rotation_x(plane.y * FRAC_PI_2) * DVec3::NEG_Z * depth
+            }
+        })
+    }
+
+    fn close_in(&mut self, point: DVec3, steps: f64) {
+        let (offset, diameter) = (self.eye() - point, self.diameter());
+        let factor_for = |extent: f64, least: f64| {
+            let range = (least.max(ZOOM_RANGE.0 * diameter), ZOOM_RANGE.1 * diameter);
+            (-steps).exp2().clamp((range.0 / extent).min(1.0), (range.1 / extent).max(1.0))
+        };
+        let back = self.camera.transform.matrix3.z_axis;
+        if let Projection::Orthographic { size } = &mut self.camera.projection {
+            let factor = factor_for(*size, 0.0);
+            *size *= factor;
+            self.shift(offset.reject_from(back) * (factor - 1.0));
+        } else {
+            let step = offset * (factor_for(offset.length(), 2.0 * self.camera.near) - 1.0);
+            self.shift(step);
+            // What was sharp stays sharp, until the camera passes it.
+            let focus = self.camera.focus_distance + step.dot(back);
+            self.camera.focus_distance = if focus > 0.0 { focus } else { self.pivot_depth() };
+        }
+    }
+
+    /// Turns to the right and downwards by these angles, keeping the horizon as it is.
+    fn turn_about(&mut self, center: DVec3, angles: DVec2) {
+        let axes = self.camera.transform.matrix3;
+        let elevation = axes.z_axis.dot(self.up).clamp(-1.0, 1.0).asin();
+        let raised =
+            (elevation + angles.y).clamp(elevation.min(-STEEPEST), elevation.max(STEEPEST));
+        let handedness = axes.determinant().signum();
+        let level = self.up.cross(axes.z_axis).try_normalize();
+        let level = level.unwrap_or(axes.x_axis.normalize() * handedness);
+        let turn = DAffine3::from_axis_angle(self.up, -angles.x * handedness)
+            * DAffine3::from_axis_angle(level, elevation - raised);
+        self.camera.transform = DAffine3::from_mat3_translation(
+            turn.matrix3 * axes,
+            center + turn.matrix3 * (self.eye() - center),
+        );
+        self.zooming_at = None;
+    }
+
+    fn shift(&mut self, step: DVec3) {
+        self.camera.transform.translation += step;
+        // A file's far plane suits its own viewpoint only.
+        self.camera.far = f64::INFINITY;
+    }
+
+    fn set_pivot(&mut self, point: DVec3) {
+        self.pivot = point;
+        self.speed = 0.5 * self.pivot_depth().max(0.02 * self.diameter());
+    }
+
+    fn surface(&self, at: DVec2, depth: Option<f64>) -> Option<DVec3> {
+        let is_near = |point: &DVec3| point.distance(self.subject.center()) < 2.0 * self.diameter();
+        depth.map(|depth| self.point_at(at, depth)).filter(is_near)
+    }
+
+    fn depth_of(&self, point: DVec3) -> f64 {
+        match self.camera.projection {
+            Projection::Equirectangular => self.eye().distance(point),
+            _ => (self.eye() - point).dot(self.camera.transform.matrix3.z_axis),
+        }
+    }
+
+    fn pivot_depth(&self) -> f64 {
+        self.depth_of(self.pivot).abs().max(ZOOM_RANGE.0 * self.diameter())
+    }
+
+    fn eye(&self) -> DVec3 {
+        self.camera.transform.translation
+    }
+
+    fn half_extent(&self) -> DVec2 {
+        self.camera.half_extent(self.size[0], self.size[1])
+    }
+}
+
+/// The axis that a camera holds upright. Mitsuba's files do not say, and +Y is the likeliest.
+fn vertical(camera: &Camera) -> DVec3 {
+    let axes = camera.transform.matrix3;
+    let score = |axis: DVec3| {
+        axes.y_axis.dot(axis) - 4.0 * axes.x_axis.dot(axis).abs() + 0.5 * axis.y.max(0.0)
+    };
+    let candidates = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+    candidates.max_by(|a, b| score(*a).total_cmp(&score(*b))).unwrap_or(DVec3::Y)
+}
