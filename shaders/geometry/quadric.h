@@ -55,9 +55,8 @@ struct Derivatives {
 
 INLINE Derivatives quadric_derivatives(u32 kind, Vec3 p) {
     Vec3 outward = normalize_or({p.x, p.y, 0}, {1, 0, 0});
-    // Mitsuba's disk has unit derivatives, and bump maps must tilt it by as much here.
-    if (kind == QUADRIC_DISK) return {outward, {-outward.y, outward.x, 0}};
     Vec3 around = Vec3{-p.y, p.x, 0} * (2 * PI);
+    if (kind == QUADRIC_DISK) return {outward, around};
     if (kind == QUADRIC_CYLINDER) return {around, {0, 0, 1}};
     return {around, Vec3{outward.x * p.z, outward.y * p.z, -dot(outward, p)} * PI};
 }

@@ -51,8 +51,7 @@ INLINE Rgb gather_emission(const Launch& launch, const Surface& surface, const S
     if (uses(scene, FEATURE_RARE_MATERIALS) && shading.header.kind == MATERIAL_UNLIT) {
         const Input& color = shading.material->inputs[INPUT_COLOR];
         light = read_color(scene, color, surface.point) * xyz(surface.point.tint);
-    } else if (flags & (shading.front ? MATERIAL_EMITS : MATERIAL_EMITS_BOTH_SIDES) &&
-               !(path.vertex == 1 && launch.hide_emitters)) {
+    } else if (flags & (shading.front ? MATERIAL_EMITS : MATERIAL_EMITS_BOTH_SIDES)) {
         light =
             light_from_surface(scene, {path.ray.origin, path.normal}, path.pdf, surface, primitive);
     } else {
@@ -85,6 +84,12 @@ INLINE Connection visit_vertex(const Launch& launch, const Hit& hit, Path& path)
         return connection;
     }
     Surface surface = surface_at(scene, path.ray, hit);
+    if (launch.hide_emitters && path.vertex == 1 && surface.header.flags & MATERIAL_EMITS) {
+        path.ray.origin = surface.origin_towards(path.ray.direction);
+        path.ray.reach -= hit.distance;
+        path.alive = true;
+        return connection;
+    }
     Shading shading = shading_at(scene, surface, -path.ray.direction, path.sampler, path.vertex);
     bool rare = uses(scene, FEATURE_RARE_MATERIALS);
     if (rare) absorb(scene, surface, shading.front, hit.distance, path);

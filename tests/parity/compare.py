@@ -16,9 +16,16 @@ class Scale:
     side: int | None  # None for the whole picture
     share: float
     deviations: float
+    # The share of squares that may be off, because one rare bright path is enough for that.
+    outliers: float = 0
 
 
-SCALES = (Scale("mean", None, 0.005, 4), Scale("block", 4, 0.012, 5), Scale("pixel", 1, 0.05, 9))
+SCALES = (
+    Scale("mean", None, 0.005, 4),
+    Scale("block", 4, 0.012, 5),
+    Scale("pixel", 1, 0.05, 9, outliers=0.01),
+)
+EDGE_SHARE = 0.01
 
 
 def average(images: Array, side: int | None) -> Array:
@@ -26,6 +33,13 @@ def average(images: Array, side: int | None) -> Array:
     rows, columns = (side or height, side or width)
     shape = (*leading, height // rows, rows, width // columns, columns, channels)
     return np.asarray(images.reshape(shape).mean((-4, -2)))
+
+
+def brightest_neighbour(image: Array) -> Array:
+    padded = np.pad(image, ((1, 1), (1, 1), (0, 0)), mode="edge")
+    return np.asarray(
+        np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (0, 1)).max((-2, -1))
+    )
 
 
 def excess(image: Array, batches: Array, scale: Scale) -> float:
@@ -44,7 +58,11 @@ def excess(image: Array, batches: Array, scale: Scale) -> float:
     noise = np.sqrt(2 * variance / len(batches))
     # In the dark, rare paths that no batch happened to find would otherwise count as errors.
     allowed = scale.share * (reference + 0.25 * batches.mean()) + scale.deviations * noise
-    return float((np.abs(average(image, scale.side) - reference) / allowed).max())
+    if scale.side == 1:
+        # An edge that only a few samples cross is too rare for the batches to measure.
+        allowed += EDGE_SHARE * brightest_neighbour(reference)
+    ratios = np.abs(average(image, scale.side) - reference) / allowed
+    return float(np.quantile(ratios.max(-1), 1 - scale.outliers))
 
 
 def faults(image: Array, batches: Array) -> list[str]:

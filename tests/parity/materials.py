@@ -1,6 +1,7 @@
 """Cases for BSDFs and textures."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from markup import (
@@ -97,17 +98,26 @@ def wrappers() -> Iterator[Case]:
     yield card("twosided-back", bsdf("twosided", PAINTED), degrees=180)
     yield card("twosided-pair-front", bsdf("twosided", RED, GOLD))
     yield card("twosided-pair-back", bsdf("twosided", RED, GOLD), degrees=180)
-    yield card("mask", bsdf("mask", RED))
-    yield card("mask-bitmap", bsdf("mask", bsdf("twosided", GOLD), opacity=bitmap()))
-    yield card("mask-checkerboard", bsdf("mask", RED, opacity=CHECKS))
+    masks = {
+        "mask": bsdf("mask", RED),
+        "mask-bitmap": bsdf("mask", bsdf("twosided", GOLD), opacity=bitmap()),
+        "mask-checkerboard": bsdf("mask", RED, opacity=CHECKS),
+        "blend-null": bsdf("blendbsdf", RED, bsdf("null"), weight=bitmap("grey.png")),
+        "blend-mask": bsdf("blendbsdf", bsdf("mask", RED, opacity=0.3), GOLD, weight=0.4),
+    }
+    for name, material in masks.items():
+        yield replace(card(name, material), sampler="independent")
     veil = shape("sphere", bsdf("mask", bsdf("twosided", RED), opacity=0.4), radius=0.8)
     deep = integrator("path", max_depth=-1)
-    yield Case("mask-shadow", [veil, FLOOR, LAMP], integrator=deep, effort=2)
+    # Without an environment, Mitsuba drops the light of paths that only pass through masks.
+    dusk = emitter("constant", radiance=0.05)
+    yield Case("mask-shadow", [veil, FLOOR, LAMP, dusk], integrator=deep, effort=2)
+    # Mitsuba misweights a blend with a perfectly smooth part, so these parts are rough.
     yield ball("blend", bsdf("blendbsdf", RED, GOLD, weight=0.7))
-    yield ball("blend-bitmap", bsdf("blendbsdf", bsdf("plastic"), GOLD, weight=bitmap("grey.png")))
-    yield ball("blend-glass", bsdf("blendbsdf", RED, bsdf("dielectric"), weight=0.6))
-    yield card("blend-null", bsdf("blendbsdf", RED, bsdf("null"), weight=bitmap("grey.png")))
-    yield card("blend-mask", bsdf("blendbsdf", bsdf("mask", RED, opacity=0.3), GOLD, weight=0.4))
+    yield ball(
+        "blend-bitmap", bsdf("blendbsdf", bsdf("roughplastic"), GOLD, weight=bitmap("grey.png"))
+    )
+    yield ball("blend-glass", bsdf("blendbsdf", RED, bsdf("roughdielectric"), weight=0.6))
     nested = bsdf("blendbsdf", bsdf("blendbsdf", RED, GOLD, weight=0.3), PAINTED, weight=0.4)
     yield card("blend-nested-back", bsdf("twosided", nested), degrees=180)
 
@@ -119,11 +129,26 @@ def wrappers() -> Iterator[Case]:
     yield ball("normalmap-sphere", bsdf("normalmap", RED, normalmap=normals))
     bumpy = bsdf("bumpmap", bsdf("twosided", GOLD), heights, scale=0.3)
     yield card("bumpmap-back", bumpy, degrees=180)
+    dented = bsdf("twosided", bsdf("bumpmap", GOLD, heights, scale=0.3))
+    yield card("bumpmap-inside-twosided-back", dented, degrees=180)
+    dented = bsdf("twosided", bsdf("normalmap", GOLD, normalmap=normals))
+    yield card("normalmap-inside-twosided-back", dented, degrees=180)
     for name, material in (
         ("bumpmap", bsdf("bumpmap", GOLD, heights, scale=0.2)),
         ("normalmap", bsdf("normalmap", GOLD, normalmap=normals)),
     ):
         yield Case(f"{name}-mesh", [shape("obj", material, filename="hill.obj"), LAMP, SKY])
+        yield Case(f"{name}-disk", [shape("disk", material), LAMP, SKY])
+        pipe = shape("cylinder", material, p0=point(0, -1, 0), p1=point(0, 1, 0))
+        yield Case(f"{name}-cylinder", [pipe, LAMP, SKY])
+        # With vertex normals, Mitsuba would turn a mirrored mesh's bump map inwards.
+        mirror = transform(scale(-1, 1, 1), turn("y", 180))
+        mirrored = shape("obj", material, filename="hill.obj", to_world=mirror)
+        yield Case(f"{name}-mirrored", [mirrored, LAMP, SKY])
+        reverse = shape(
+            "rectangle", material, flip_normals=True, to_world=transform(turn("y", 180))
+        )
+        yield Case(f"{name}-flipped", [reverse, LAMP, SKY])
 
 
 def principled() -> Iterator[Case]:

@@ -8,8 +8,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import assets
 import geometry
+import inputs
 import materials
 import mitsuba as mi
 import numpy as np
@@ -22,8 +22,8 @@ SAMPLES_A_BATCH = 64
 
 def reference(file: Path, samples: int, cache: Path | None) -> Array:
     """Mitsuba's picture, in independent batches."""
-    inputs = (file.read_text(), Path(assets.__file__).read_text(), mi.__version__, BATCHES, samples)
-    key = hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
+    recipe = (file.read_text(), Path(inputs.__file__).read_text(), mi.__version__, BATCHES, samples)
+    key = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
     stored = (cache or file.parent) / f"{file.stem}-{key}.npy"
     if not stored.exists():
         scene = mi.load_file(str(file), optimize=False)
@@ -72,7 +72,7 @@ def main() -> None:
         folder = args.keep or Path(scratch)
         for each in (folder, args.cache or folder):
             each.mkdir(parents=True, exist_ok=True)
-        assets.write_all(folder)
+        inputs.write_all(folder)
         failed = [case.name for case in cases if not check(case, folder, args)]
     print(f"disagree: {', '.join(failed)}" if failed else f"all {len(cases)} cases agree")
     raise SystemExit(bool(failed))

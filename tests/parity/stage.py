@@ -61,6 +61,8 @@ class Case:
     film: dict[str, Value] = field(default_factory=dict)
     # Multiplies the samples, for cases that are noisy by nature.
     effort: int = 1
+    # Less stratified than the default, for cases whose noise in weft is not stratified either.
+    sampler: str = "multijitter"
     # Written as for Mitsuba 0.6.
     legacy: bool = False
 
@@ -68,7 +70,7 @@ class Case:
         size: dict[str, Value] = {"width": SIZE[0], "height": SIZE[1], "sample_border": True}
         view = Element(self.camera.tag, self.camera.attrib)
         view.extend(self.camera)
-        view.extend([film("hdrfilm", self.filter, **size | self.film), sampler("multijitter")])
+        view.extend([film("hdrfilm", self.filter, **size | self.film), sampler(self.sampler)])
         scene = Element("scene", version="0.6.0" if self.legacy else "3.0.0")
         scene.extend([self.integrator, view, *self.contents])
         text = tostring(scene, encoding="unicode")

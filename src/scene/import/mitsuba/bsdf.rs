@@ -17,6 +17,8 @@ struct Wrapping {
     two_sided: bool,
     /// A `bumpmap` or `normalmap`.
     relief: Option<ObjectId>,
+    /// Whether that stands within the `twosided`, whose back is then a mirror image of its front.
+    mirrored: bool,
 }
 
 pub(super) struct Materials<'a> {
@@ -64,7 +66,8 @@ impl<'a> Materials<'a> {
                         "a surface has one bump or normal map, so the one around this is ignored",
                     );
                 }
-                self.flatten(inner, Wrapping { relief: Some(node.index), ..wrapping })?
+                let (relief, mirrored) = (Some(node.index), wrapping.two_sided);
+ self.flatten(inner, Wrapping { relief, mirrored, ..wrapping })?
             }
             ("coating" | "roughcoating", &[inner]) => {
                 node.warn("the coat is left out");
@@ -93,9 +96,9 @@ impl<'a> Materials<'a> {
         Ok(material)
     }
 
-    fn leaf(&self, node: Node, wrapping: Wrapping) -> Result<Material> {
+    fn leaf(&mut self, node: Node, wrapping: Wrapping) -> Result<Material> {
         let surface = surface(node, self.textures)?;
-        Ok(Material {
+        let front = Material {
             sides: if wrapping.two_sided || transmits(&surface) {
                 Sides::Both
             } else {
@@ -103,7 +106,12 @@ impl<'a> Materials<'a> {
             },
             relief: wrapping.relief.map(|index| self.relief(node.at(index))).transpose()?,
             ..Material::new(surface)
-        })
+        };
+        if !wrapping.mirrored {
+            return Ok(front);
+        }
+        let back = Material { relief: front.relief.clone().map(inverted), ..front.clone() };
+        Ok(Material::new(Surface::Sides { materials: [self.add(front), self.add(back)] }))
     }
 
     fn relief(&self, node: Node) -> Result<Relief> {
@@ -208,7 +216,15 @@ pub(super) fn diffuse(reflectance: f32) -> Material {
     Material { sides: Sides::Front, ..Material::new(Surface::Diffuse { reflectance }) }
 }
 
-fn constant_opacity(material: &Material) -> Option<f32> {
+/// Relief with dents for bumps. From behind, it looks as the original does from the front.
+fn inverted(relief: Relief) -> Relief {
+    match relief {
+        Relief::Bump(height) => Relief::Bump(Scalar { factor: -height.factor, ..height }),
+        Relief::Normal { texture, scale } => Relief::Normal { texture, scale: -scale },
+    }
+}
+
+pub(super) fn constant_opacity(material: &Material) -> Option<f32> {
     match &material.opacity {
         Opacity::Blend(Scalar { factor, offset, texture: None }) => {
             Some((offset + factor).clamp(0.0, 1.0))

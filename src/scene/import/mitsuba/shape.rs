@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::bsdf::{Materials, diffuse};
+use super::bsdf::{Materials, constant_opacity, diffuse};
 use super::document::ObjectId;
 use super::meshes::{Origin, Request, Treatment};
 use super::node::{NON_NEGATIVE, Node, POSITIVE};
@@ -13,7 +13,7 @@ use super::spectrum::Quantity;
 use super::texture::Textures;
 use super::transform::{check_invertible, frame, keeps_angles, orthonormal};
 use crate::error::Result;
-use crate::scene::{Group, Instance, Material, MaterialId, Mesh, Part, Rgb, Scene, Shape};
+use crate::scene::{Group, Instance, Material, MaterialId, Mesh, Part, Rgb, Scene, Shape, Surface};
 
 const SUPPORTED: &str =
     "obj, ply, serialized, rectangle, cube, disk, sphere, cylinder, shapegroup or instance";
@@ -153,6 +153,12 @@ fn cylinder(node: Node) -> Result<DAffine3> {
     Ok(DAffine3::from_cols(axes.x_axis * radius, axes.y_axis * radius, axis, start))
 }
 
+/// Rays enter a medium only where they scatter, so an invisible boundary is glass that bends nothing.
+fn matched_boundary() -> Surface {
+    let (reflectance, transmittance) = (Rgb::ZERO.into(), Rgb::ONE.into());
+    Surface::Dielectric { eta: 1.0, reflectance, transmittance, roughness: None }
+}
+
 /// Finds each shape's material: its BSDF together with its emitter and its interior.
 pub(super) struct Looks<'a> {
     textures: &'a Textures,
@@ -182,6 +188,11 @@ impl<'a> Looks<'a> {
             None => diffuse(if emitter.is_some() { 0.0 } else { 0.5 }),
         };
         let mut material = Material { absorption: self.absorption(interior)?, ..base };
+        if material.absorption != Rgb::ZERO && constant_opacity(&material) == Some(0.0) {
+            shape.warn("a medium's null boundary counts as a bounce, and point, spot and directional lights do not shine through it");
+            material =
+                Material { absorption: material.absorption, ..Material::new(matched_boundary()) };
+        }
         if let Some(emitter) = emitter {
             if emitter.plugin() != "area" {
                 return Err(emitter.error("a shape's emitter must be of type area"));
