@@ -167,7 +167,7 @@ def cameras() -> Iterator[Case]:
         "tent": rfilter("tent"),
         "tent-wide": rfilter("tent", radius=2.5),
         "gaussian": rfilter("gaussian"),
-        # Mitsuba's scalar variant tabulates filters, which widens them by about 5%.
+        # Mitsuba's scalar variant tabulates filters, which widens this one by about 3%.
         "gaussian-wide": rfilter("gaussian", stddev=0.8),
     }
     for name, pixel_filter in filters.items():

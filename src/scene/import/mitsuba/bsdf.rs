@@ -67,7 +67,7 @@ impl<'a> Materials<'a> {
                     );
                 }
                 let (relief, mirrored) = (Some(node.index), wrapping.two_sided);
- self.flatten(inner, Wrapping { relief, mirrored, ..wrapping })?
+                self.flatten(inner, Wrapping { relief, mirrored, ..wrapping })?
             }
             ("coating" | "roughcoating", &[inner]) => {
                 node.warn("the coat is left out");
