@@ -143,7 +143,7 @@ def wrappers() -> Iterator[Case]:
         yield Case(f"{name}-cylinder", [pipe, LAMP, SKY])
         # With vertex normals, Mitsuba would turn a mirrored mesh's bump map inwards.
         mirror = transform(scale(-1, 1, 1), turn("y", 180))
-        mirrored = shape("obj", material, filename="hill.obj", to_world=mirror)
+        mirrored = shape("obj", material, filename="hill.obj", face_normals=True, to_world=mirror)
         yield Case(f"{name}-mirrored", [mirrored, LAMP, SKY])
         reverse = shape(
             "rectangle", material, flip_normals=True, to_world=transform(turn("y", 180))
