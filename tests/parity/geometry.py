@@ -184,5 +184,7 @@ def depths() -> Iterator[Case]:
     methods["direct"] = integrator("direct")
     methods["hide-emitters"] = integrator("path", max_depth=3, hide_emitters=True)
     for name, method in methods.items():
-        yield Case(name, [room, bulb, mirror], camera(fov=50.0), method)
+        # The mirror's caustic starts at depth 3, and few paths find it.
+        effort = 4 if name in ("depth-3", "hide-emitters") else 1
+        yield Case(name, [room, bulb, mirror], camera(fov=50.0), method, effort=effort)
     yield Case("hide-environment", [SKY, mirror, BALL], integrator=methods["hide-emitters"])
