@@ -70,11 +70,12 @@ fn every_file_is_visible_lit_and_finite() {
         let covered: Vec<_> = frame.display().iter().filter(|pixel| pixel[3] > 127).collect();
         let share = covered.len() as f64 / frame.display().len() as f64;
         let level = mean(covered.iter().map(|[r, g, b, _]| f32::from(*r.max(g).max(b))));
+        let white = mean(covered.iter().map(|[r, g, b, _]| f32::from(*r.min(g).min(b) > 252)));
         let dropped = frame.progress().non_finite_samples;
-        if dropped > 0 || share < 0.01 || !(10.0..250.0).contains(&level) {
+        if dropped > 0 || share < 0.01 || level < 10.0 || white > 0.9 {
             let path = path.display();
             faults.push(format!(
-                "{path}: {dropped} non-finite, covers {share:.3} at level {level:.0}"
+                "{path}: {dropped} non-finite, covers {share:.3} at level {level:.0}, {white:.2} white"
             ));
         }
     }

@@ -85,6 +85,8 @@ impl Scene {
             }
             scene.warn(path, "the scene has no shapes");
         }
+        // Maps differ in brightness as lamps do. Ignoring lights asks for one exposure for all.
+        scene.look.auto_exposure |= is_model(path) && options.environment.is_some();
         scene.stage.file = Some(path.into());
         scene.staged(options)
     }
