@@ -185,11 +185,13 @@ struct alignas(16) Launch {
     float clamp;
     u32 transparent;
     u32 hide_emitters;
-    /// While these differ the post stream has work, and blocks retire early to let it in.
+    /// While these differ the post stream has work.
     const u32* frames_finished;
     u32 frames_begun;
-    /// Blocks from this one on stay until the launch is done, whatever waits.
-    u32 first_lasting_block;
+    /// The blocks in this range make way for that work.
+    u32 first_yielding_block;
+    u32 yielding_blocks;
+    u32 padding[3];
     Vec4 tune;
 };
 

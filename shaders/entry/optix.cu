@@ -1,4 +1,6 @@
 // Tracing, for the optix backend: two ray-generation programs, and hit programs that only report.
+#define WEFT_OPTIX
+
 #include "geometry/visibility.h"
 #include "integrator/integrator.h"
 #include "platform/optix.h"

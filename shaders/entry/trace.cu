@@ -3,22 +3,30 @@
 
 namespace weft {
 
-/// How many batches of paths a warp takes before it retires, while the post stream waits.
-constexpr u32 BRIEF_BATCHES = 2;
+/// Longer than the gap between two kernels of a stream.
+constexpr u32 PLACEHOLDER_CYCLES = 12000;
 
-/// Stream priority acts only when a block retires, so blocks are brief while a frame is due.
-INLINE PathSupply supply_for_warp(const Launch& launch) {
-    bool brief = blockIdx.x < launch.first_lasting_block &&
-                 *static_cast<const volatile u32*>(launch.frames_finished) != launch.frames_begun;
-    return {0, 0, __shfl_sync(WARP, brief ? BRIEF_BATCHES : NONE - 1, 0)};
+/// A tracing block stays until the launch is done, and stream priority acts only when a block
+/// retires. So while a frame is being made, part of the grid only holds a place for a moment and
+/// retires: the post stream's kernels take that place, and tracing blocks get it back afterwards.
+INLINE bool yields_to_post(const Launch& launch) {
+    if (blockIdx.x - launch.first_yielding_block >= launch.yielding_blocks) return false;
+    u32 finished = *static_cast<const volatile u32*>(launch.frames_finished);
+    if (!__syncthreads_or(finished != launch.frames_begun)) return false;
+    bool work_left = *static_cast<volatile u32*>(&launch.control->next_path) < launch_size(launch);
+    if (threadIdx.x == 0 && work_left) {
+        for (long long start = clock64(); clock64() - start < PLACEHOLDER_CYCLES;) {
+        }
+    }
+    return true;
 }
 
 }  // namespace weft
 
 extern "C" __global__ void weft_initial(const weft::Launch launch) {
-    weft::trace_with_warp<true>(launch, weft::supply_for_warp(launch));
+    if (!weft::yields_to_post(launch)) weft::trace_with_warp<true>(launch);
 }
 
 extern "C" __global__ void weft_refine(const weft::Launch launch) {
-    weft::trace_with_warp<false>(launch, weft::supply_for_warp(launch));
+    if (!weft::yields_to_post(launch)) weft::trace_with_warp<false>(launch);
 }

@@ -33,6 +33,15 @@ INLINE float squared_error(const Pixel& pixel, float exposure) {
     return min(squared, 1e6f);
 }
 
+/// The same as a mean over the channels, supposing that all vary in proportion to the luminance.
+INLINE float squared_color_error(const Pixel& pixel, float exposure) {
+    Rgb sum = {float(pixel.radiance[0]), float(pixel.radiance[1]), float(pixel.radiance[2])};
+    Rgb color = sum * (exposure / float(max(pixel.count, 1u)));
+    Rgb share = color / max(luminance(color), 1e-20f);
+    float weight = mean(share * share / (color * color + splat(0.01f)));
+    return min(max(variance_of_mean(pixel), 0.0f) * square(exposure) * weight, 1e6f);
+}
+
 /// The count at which to judge the pixel next: the present one if it is good enough, else a little
 /// short of where it should be. Judging seldom gives luck few chances to stop a pixel early.
 INLINE u32 next_judgement(const Pixel& pixel, float noise, float exposure) {

@@ -19,7 +19,11 @@ constexpr float FIRST_STEP_EXPONENT = 4;
 INLINE void estimate_errors(const FilmView& film, u32 index) {
     if (!film.control->selecting || !film.adaptive) return;
     const Pixel& pixel = film.pixels[index];
-    float variance = squared_error(pixel, film.control->report.exposure) * float(pixel.count);
+    float exposure = film.control->report.exposure;
+    // Without a target in luminance, saturated colours count by their own channels.
+    float error =
+        film.noise > 0 ? squared_error(pixel, exposure) : squared_color_error(pixel, exposure);
+    float variance = error * float(pixel.count);
     film.estimates[index] = {variance, pixel.wanted};
 }
 

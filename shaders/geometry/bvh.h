@@ -39,6 +39,9 @@ struct Traversal {
     INLINE void refresh() {
         boxes = BoxRay::of(ray.origin, ray.direction);
         projection = RayProjection::along(ray.direction);
+#ifdef FARFIRST
+        if (any_hit) boxes.octant ^= 7;
+#endif
     }
 
     INLINE Hit result() const { return {ray.reach, hit.primitive, hit.instance, hit.at}; }

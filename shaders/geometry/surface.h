@@ -38,7 +38,12 @@ struct Surface {
 /// coordinate (after van Antwerpen 2023, "Solving Self-Intersection Artifacts in DirectX
 /// Raytracing").
 INLINE float clearance_for(Vec3 magnitudes, Vec3 normal) {
-    return 8 * ROUNDING * dot(magnitudes, abs(normal)) + 1e-30f;
+    float across = dot(magnitudes, abs(normal));
+#ifdef WEFT_OPTIX
+    // OptiX's distance is interpolated from the corners, so errors along the surface count too.
+    across += max_component(magnitudes);
+#endif
+    return 8 * ROUNDING * across + 1e-30f;
 }
 
 INLINE Block block_of(const SceneView& scene, u32 instance) {

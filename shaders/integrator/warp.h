@@ -14,24 +14,22 @@ INLINE u32 count_lanes(bool condition) { return count_ones(__ballot_sync(WARP, c
 /// Hands a launch's paths to a warp, 32 neighbours at a time. All lanes hold the same values.
 struct PathSupply {
     u32 next, end;
-    /// How many more batches the warp may take; `NONE` once it gets no more.
-    u32 batches;
+    bool exhausted;
 
     INLINE void take_batch(const Launch& launch) {
         u32 size = launch_size(launch);
-        if (lanes_below() == 0)
-            next = batches == 0 ? size : atomicAdd(&launch.control->next_path, 32);
+        if (lanes_below() == 0) next = atomicAdd(&launch.control->next_path, 32);
         next = __shfl_sync(WARP, next, 0);
         end = min(next + 32, size);
-        batches = next < size ? batches - 1 : NONE;
+        exhausted = next >= size;
     }
 
     /// Starts a path in each lane that is `free` and has none, while there are any.
     template <bool Initial>
     INLINE void refill(const Launch& launch, bool free, Path& path) {
-        for (u32 idle; batches != NONE && (idle = __ballot_sync(WARP, free && !path.alive)) != 0;) {
+        for (u32 idle; !exhausted && (idle = __ballot_sync(WARP, free && !path.alive)) != 0;) {
             if (next == end) take_batch(launch);
-            if (batches == NONE) return;
+            if (exhausted) return;
             u32 index = next + count_ones(idle & lanes_below());
             if (free && !path.alive && index < end) start_path<Initial>(launch, index, path);
             next = min(next + count_ones(idle), end);
@@ -51,13 +49,13 @@ INLINE Ray either(bool first, Ray a, Ray b) {
 struct Lockstep {
     static constexpr u32 ROUNDS = 8;
     /// Traversal steps a round, from which waiting for the slowest warp costs more than it saves.
-    static constexpr u32 LONG_WALK = 12;
+    static constexpr u32 LONG_WALK = 14;
 
     bool holds;
     u32 rounds, steps;
 
     /// Call once a round from every lane. Returns whether any lane that it waited for has work.
-    INLINE bool gather(bool has_work, u32 LONG_WALK) {
+    INLINE bool gather(bool has_work) {
         if (!holds) return __any_sync(WARP, has_work);
         if (++rounds == ROUNDS) {
             holds = 2 * __syncthreads_count(steps > ROUNDS * LONG_WALK) < blockDim.x;
@@ -75,10 +73,11 @@ constexpr u32 LANES_TO_TURN = 4;
 /// Each round shades the lanes whose rays are done and starts new paths where old ones ended. A
 /// lane then traces its shadow ray and its path's next ray in one loop, which evens out the work.
 template <bool Initial>
-INLINE void trace_with_warp(const Launch& launch, PathSupply supply) {
+INLINE void trace_with_warp(const Launch& launch) {
     const SceneView& scene = launch.scene;
     Pending stack[BVH_STACK_SIZE];
     Traversal walk = {};
+    PathSupply supply = {};
     Path path = {};
     Connection connection = {};
     Lockstep lockstep = {uses(scene, FEATURE_GLOSS | FEATURE_GLASS | FEATURE_PBR | FEATURE_DISNEY),
@@ -115,8 +114,7 @@ INLINE void trace_with_warp(const Launch& launch, PathSupply supply) {
                 if (walking) walk.start(scene, path.ray, false);
             }
         }
-    } while (lockstep.gather(path.alive || connection.exists() || supply.batches != NONE,
-                             u32(launch.tune.z)));
+    } while (lockstep.gather(path.alive || connection.exists() || !supply.exhausted));
 }
 
 }  // namespace weft

@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::prepare::{BlockData, Placement};
 
 const PTX: &str = include_str!("../../shaders/ptx/trace.ptx");
-/// How many times over the GPU can be filled with brief blocks while a frame is being made.
-const BRIEF_WAVES: u32 = 24;
+/// How often the share of the GPU that yields to the post stream can be refilled with placeholders.
+const PLACEHOLDER_WAVES: u32 = 32;
 
 fn tune(name: &str, default: u32) -> u32 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -60,7 +60,7 @@ impl Backend for CudaBackend {
         let threads = tune("THREADS", 320);
         let resident = refine.resident_blocks(threads)?.max(initial.resident_blocks(threads)?)
             * self.gpu.multiprocessors;
-        Ok(Box::new(CudaTracer { initial, refine, resident, threads, frames_begun: 0 }))
+        Ok(Box::new(CudaTracer { initial, refine, resident, threads, frames_begun: [0; 2] }))
     }
 }
 
@@ -70,7 +70,8 @@ struct CudaTracer {
     /// The blocks that fill the GPU once.
     resident: u32,
     threads: u32,
-    frames_begun: u32,
+    /// At the last two launches.
+    frames_begun: [u32; 2],
 }
 
 impl Tracer for CudaTracer {
@@ -81,20 +82,17 @@ impl Tracer for CudaTracer {
         initial: bool,
         paths: u32,
     ) -> Result<()> {
-        let after_snapshot =
-            std::mem::replace(&mut self.frames_begun, launch.frames_begun) != launch.frames_begun;
-        let needed = paths.div_ceil(self.threads).max(1);
-        let brief = if after_snapshot { needed.min(BRIEF_WAVES * self.resident) } else { 0 };
-        let launch = abi::Launch { first_lasting_block: brief, ..*launch };
+        // A frame may outlast the short launch that follows its snapshot.
+        let recent = self.frames_begun != [launch.frames_begun; 2];
+        self.frames_begun = [launch.frames_begun, self.frames_begun[0]];
+        let kept = (self.resident * tune("KEPT", 4) / 8).max(1);
+        let yielding_blocks = if recent { PLACEHOLDER_WAVES * (self.resident - kept) } else { 0 };
+        let launch = abi::Launch { first_yielding_block: kept, yielding_blocks, ..*launch };
+        let blocks = paths.div_ceil(self.threads).clamp(1, self.resident) + yielding_blocks;
         let function = if initial { &self.initial } else { &self.refine };
         // SAFETY: the caller's promise; both functions take a `Launch`.
         unsafe {
-            stream.on_gpu().launch(
-                function,
-                brief + needed.min(self.resident),
-                self.threads,
-                &[bytemuck::bytes_of(&launch)],
-            )
+            stream.on_gpu().launch(function, blocks, self.threads, &[bytemuck::bytes_of(&launch)])
         }
     }
 }

@@ -163,7 +163,7 @@ impl Tracing {
             transparent: settings.transparent.into(),
             hide_emitters: settings.hide_emitters.into(),
             frames_finished: self.frames_finished.address(),
-            tune: [tune("TX", 2.0), tune("TY", 4.0), tune("TZ", 12.0), tune("TW", 6.0)].into(),
+            tune: [tune("TX", 2.0), tune("TY", 5.0), tune("TZ", 12.0), tune("TW", 6.0)].into(),
             ..self.launch
         };
         let view = abi::FilmView { initial: 1, first_exposure: goal.exposure, ..self.film.view };
