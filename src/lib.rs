@@ -19,6 +19,7 @@
 //! | Show the picture as it grows | [`Renderer::poll`], [`Previews`] |
 //! | Read pixels, or write PNG, JPEG and EXR | [`Frame`], [`Capture`], [`SaveOptions`] |
 //! | Look around a scene, in a window or a browser | [`Viewer`], [`Server`] |
+//! | Continue a render later, or share it among machines | [`Checkpoint`], [`Part`], [`Merged`] |
 //! | Measure error and time | [`Comparison`], [`Renderer::take_timeline`], [`save_trace`] |
 //!
 //! Everything that can fail returns an [`Error`] that names the file, the place and the remedy.
@@ -35,7 +36,10 @@ mod viewer;
 
 pub use backend::{BackendKind, Device, Finding, diagnose};
 pub use error::{Error, Place, Result, Warning};
-pub use output::{Aov, Comparison, Format, SaveOptions, check_writable, save_trace, write_file};
+pub use output::{
+    Aov, Checkpoint, Comparison, Format, Merged, Part, SaveOptions, check_writable, save_trace,
+    write_file,
+};
 pub use render::{
     Capture, Frame, Pass, Previews, Progress, Renderer, Schedule, Span, StopReason, frame_memory,
 };

@@ -10,7 +10,7 @@ use super::stream::{Clock, Event, Interval, Role};
 use super::{Buffer, Device, FilmState, Goal, Stream, Tracer, nvtx};
 use crate::abi;
 use crate::error::Result;
-use crate::prepare::{Prepared, camera_view};
+use crate::prepare::{Prepared, camera_view, to_map};
 use crate::scene::{Camera, Scene, Settings};
 
 /// The most launches that may be queued, stale ones included.
@@ -116,6 +116,13 @@ impl Tracing {
             self.tracer = tracer;
         }
         Ok(())
+    }
+
+    /// Takes the rotation of the scene's environment. `restart` must follow.
+    pub fn turn_environment(&mut self, scene: &Scene) {
+        if let Some(environment) = &scene.environment {
+            self.scene.view.lights.environment.to_map = to_map(environment);
+        }
     }
 
     /// Makes queued launches do nothing, and their reports not count.

@@ -25,12 +25,18 @@ pub fn check_outputs(outputs: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) 
 }
 
 /// The same for all names of one file, whether it exists or not.
-fn identity(path: &Path) -> PathBuf {
+pub fn identity(path: &Path) -> PathBuf {
     let through_folder = || {
         let path = std::path::absolute(path).ok()?;
         Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     };
     path.canonicalize().ok().or_else(through_folder).unwrap_or_else(|| path.into())
+}
+
+pub fn make_folder(path: &Path) -> Outcome {
+    std::fs::create_dir_all(path).map_err(|error| {
+        Failure::Failed(format!("cannot make the folder {}: {error}", path.display()))
+    })
 }
 
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Outcome {

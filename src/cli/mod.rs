@@ -7,12 +7,14 @@ mod doctor;
 mod failure;
 mod files;
 mod info;
+mod merge;
 mod options;
 mod platform;
 mod profile;
 mod render;
 mod serve;
 mod setup;
+mod submit;
 mod view;
 
 use std::process::ExitCode;
@@ -50,6 +52,11 @@ enum Command {
     View(Box<view::Arguments>),
     /// Look around a scene in a browser, for a machine with no display
     Serve(Box<serve::Arguments>),
+    /// Join the parts of a picture, then denoise and tone-map it
+    Merge(Box<merge::Arguments>),
+    /// Render a picture or an animation on a Slurm cluster
+    #[command(after_help = submit::EXAMPLES)]
+    Submit(Box<submit::Arguments>),
     /// List what a scene holds and the memory that it needs
     Info(Box<info::Arguments>),
     /// Measure a picture's error against a reference
@@ -67,6 +74,8 @@ pub fn run() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments, console),
         Command::View(arguments) => view::run(&arguments, console),
         Command::Serve(arguments) => serve::run(&arguments, console),
+        Command::Merge(arguments) => merge::run(&arguments, console),
+        Command::Submit(arguments) => submit::run(&arguments, console),
         Command::Info(arguments) => info::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments, console),

@@ -45,10 +45,14 @@ pub(super) fn write_frame(
     let layer = Layer::new(size, attributes, ENCODING, AnyChannels::sort(channels.collect()));
     let whole_frame =
         ImageAttributes::with_size((settings.width as usize, settings.height as usize));
-    Image::new(whole_frame, layer).write().to_buffered(file).map_err(|error| match error {
+    Image::new(whole_frame, layer).write().to_buffered(file).map_err(io_error)
+}
+
+pub(super) fn io_error(error: exr::error::Error) -> io::Error {
+    match error {
         exr::error::Error::Io(error) => error,
         other => io::Error::other(other),
-    })
+    }
 }
 
 fn samples(channel: &Channel, half: bool) -> FlatSamples {

@@ -25,7 +25,7 @@ pub(super) fn describe(frame: &Frame, format: Format, options: &SaveOptions) -> 
         software: SOFTWARE,
         scene: options.scene.as_deref().map(shorten),
         settings,
-        samples: progress.samples,
+        samples: progress.earlier_samples + progress.samples,
         adaptive: settings.limits.is_adaptive(),
         clamped: settings.clamp.is_some(),
         denoised: denoiser != Denoiser::Off,

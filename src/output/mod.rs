@@ -1,6 +1,7 @@
 //! Files that a render leaves behind. Each is written whole or not at all.
 
 mod aov;
+mod checkpoint;
 mod compare;
 mod exr;
 mod file;
@@ -11,6 +12,7 @@ mod png;
 mod trace;
 
 pub use aov::Aov;
+pub use checkpoint::{Checkpoint, Merged, Part};
 pub use compare::Comparison;
 pub use file::{check_writable, write_file};
 pub use picture::{Format, SaveOptions};

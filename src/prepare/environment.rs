@@ -88,3 +88,8 @@ pub(super) fn rough_mean(image: &Image) -> f32 {
         .sum::<f32>()
         / count
 }
+
+/// From the scene's directions to the map's.
+pub(crate) fn to_map(environment: &crate::scene::Environment) -> crate::abi::Affine {
+    glam::DAffine3::from_mat3(environment.rotation.transpose()).into()
+}

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::light_tree::{self, Cluster};
 use super::{Layout, environment, flag};
@@ -126,7 +126,7 @@ impl Lights {
         if let Some(environment) = environment {
             self.features |= abi::FEATURE_ENVIRONMENT;
             self.environment = abi::EnvironmentView {
-                to_map: DAffine3::from_mat3(environment.rotation.transpose()).into(),
+                to_map: environment::to_map(environment),
                 radiance: environment.radiance,
                 backdrop: environment.backdrop.unwrap_or_default(),
                 has_backdrop: environment.backdrop.is_some().into(),

@@ -17,7 +17,7 @@ mod texture;
 pub(crate) use block::BlockData;
 pub(crate) use bvh::Bvh;
 pub(crate) use camera::camera_view;
-pub(crate) use environment::EnvironmentMap;
+pub(crate) use environment::{EnvironmentMap, to_map};
 pub(crate) use layout::{BlockPlan, Layout, Placement};
 pub(crate) use lights::Lights;
 pub(crate) use material::Materials;

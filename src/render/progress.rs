@@ -32,8 +32,12 @@ pub struct Progress {
     pub seconds: f64,
     /// Camera paths traced.
     pub samples: u64,
-    /// Those that were dropped as NaN or infinite.
+    /// Those that were dropped as NaN or infinite, before a checkpoint too.
     pub non_finite_samples: u64,
+    /// The time that was spent before a checkpoint was resumed, which `seconds` leaves out.
+    pub earlier_seconds: f64,
+    /// The paths that were traced before it, which `samples` leaves out.
+    pub earlier_samples: u64,
     /// Passes finished.
     pub passes: u32,
     /// The pixels of the picture.
@@ -48,6 +52,14 @@ pub struct Progress {
     pub seconds_left: Option<f64>,
     /// Set once the render has stopped.
     pub stop_reason: Option<StopReason>,
+}
+
+/// The work that went into a film before it was restored.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Earlier {
+    pub seconds: f64,
+    pub samples: u64,
+    pub non_finite_samples: u64,
 }
 
 /// One sweep over the pixels that were active.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::frame::Origin;
 use super::frames::Frames;
 use super::planner::{Pace, Planner};
-use super::progress::History;
+use super::progress::{Earlier, History};
 use super::{Capture, Frame, Pass, Previews, Progress, Schedule, Span};
 use crate::backend::{BackendKind, Device, FilmState, Goal, Tracing, nvtx};
 use crate::error::{Error, Result};
@@ -34,6 +34,7 @@ pub struct Renderer {
     stopped_after: Option<f64>,
     /// Whether tracing is to wait once the initial pass has run.
     held: bool,
+    earlier: Earlier,
     generation: u64,
 }
 
@@ -56,6 +57,7 @@ impl Renderer {
             began: None,
             stopped_after: None,
             held: false,
+            earlier: Earlier::default(),
             generation: 0,
         };
         renderer.restart()?;
@@ -92,7 +94,8 @@ impl Renderer {
             if held || !self.tracing.has_room() {
                 break;
             }
-            let Some(order) = self.planner.next(self.seconds(), &self.pace()) else { break };
+            let elapsed = self.earlier.seconds + self.seconds();
+            let Some(order) = self.planner.next(elapsed, &self.pace()) else { break };
             self.tracing.launch(order.initial, order.paths)?;
             self.frames.outdated = true;
         }
@@ -134,6 +137,19 @@ impl Renderer {
         self.frames.requests.push_back(capture);
     }
 
+    /// Like [`Renderer::request`], but waits until the snapshot is queued. The renderer may then
+    /// start on another picture, while this one is denoised and copied.
+    pub fn snapshot(&mut self, capture: Capture) -> Result<()> {
+        self.request(capture);
+        loop {
+            self.poll()?;
+            if self.frames.requests.is_empty() {
+                return Ok(());
+            }
+            self.pause();
+        }
+    }
+
     /// The oldest frame asked for that has reached the host.
     pub fn take_captured(&mut self) -> Option<Frame> {
         self.frames.captured.pop_front()
@@ -156,6 +172,11 @@ impl Renderer {
     /// The newest preview, if one has arrived since the last call.
     pub fn take_preview(&mut self) -> Option<Frame> {
         self.frames.preview.take()
+    }
+
+    /// The settings of the present film.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     /// The finished passes of the present film.
@@ -229,10 +250,18 @@ impl Renderer {
         self.set_camera(&scene.camera)
     }
 
+    /// Starts again with the present scene after [`Scene::turn`]. Only its camera and its
+    /// environment's rotation are read, so nothing is built.
+    pub fn set_turn(&mut self, scene: &Scene) -> Result<()> {
+        self.tracing.turn_environment(scene);
+        self.set_camera(&scene.camera)
+    }
+
     /// Continues a saved film of this renderer's size.
-    pub(crate) fn restore(&mut self, state: &FilmState) -> Result<()> {
+    pub(crate) fn restore(&mut self, state: &FilmState, earlier: Earlier) -> Result<()> {
         self.restart()?;
         self.tracing.restore(state)?;
+        self.earlier = earlier;
         self.resume();
         Ok(())
     }
@@ -245,7 +274,7 @@ impl Renderer {
         self.history.restart();
         self.frames.forget_launches();
         self.frames.outdated = false;
-        (self.began, self.stopped_after) = (None, None);
+        (self.began, self.stopped_after, self.earlier) = (None, None, Earlier::default());
         self.generation += 1;
         Ok(())
     }
@@ -297,37 +326,39 @@ impl Renderer {
     fn progress(&self) -> Progress {
         let (pixels, seconds, limits) =
             (pixel_count(&self.settings), self.seconds(), self.settings.limits);
-        let Some(report) = self.planner.latest() else {
-            return Progress {
-                seconds,
-                pixels,
-                active_pixels: pixels,
-                unfinished_pixels: pixels,
-                ..Progress::default()
-            };
+        let at_start = Progress {
+            seconds,
+            non_finite_samples: self.earlier.non_finite_samples,
+            earlier_seconds: self.earlier.seconds,
+            earlier_samples: self.earlier.samples,
+            pixels,
+            active_pixels: pixels,
+            unfinished_pixels: pixels,
+            ..Progress::default()
         };
+        let Some(report) = self.planner.latest() else { return at_start };
         let by_samples = match limits.samples {
             Some(samples) if !limits.is_adaptive() && report.traced > 0 => {
-                Some((u64::from(samples) * u64::from(pixels)).saturating_sub(report.traced) as f64)
+                let held = self.earlier.samples + report.traced;
+                Some((u64::from(samples) * u64::from(pixels)).saturating_sub(held) as f64)
             }
             None if self.goal.noise() == 0.0 => None,
             _ => Some(f64::from(report.remaining)),
         };
         let estimates = [
             by_samples.map(|paths| paths / self.planner.rate()),
-            limits.seconds.map(|limit| (limit - seconds).max(0.0)),
+            limits.seconds.map(|limit| (limit - self.earlier.seconds - seconds).max(0.0)),
         ];
         Progress {
-            seconds,
             samples: report.traced,
-            non_finite_samples: report.non_finite,
+            non_finite_samples: at_start.non_finite_samples.saturating_add(report.non_finite),
             passes: report.passes,
-            pixels,
             active_pixels: report.pixels,
             unfinished_pixels: report.unfinished,
             capped_pixels: report.capped,
             seconds_left: estimates.into_iter().flatten().reduce(f64::min),
             stop_reason: self.planner.stop_reason(),
+            ..at_start
         }
     }
 }

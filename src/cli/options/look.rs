@@ -1,6 +1,6 @@
 //! How the film becomes a picture.
 
-use weft::{Denoiser, Scene, ViewTransform};
+use weft::{Denoiser, Look, Scene, ViewTransform};
 
 use super::parse;
 
@@ -27,7 +27,10 @@ pub struct LookOptions {
 impl LookOptions {
     /// Changes the look that the scene starts with, whose exposure `--noise` refers to.
     pub fn apply(&self, scene: &mut Scene) {
-        let mut look = scene.look();
+        scene.set_look(&self.changed(scene.look()));
+    }
+
+    pub fn changed(&self, mut look: Look) -> Look {
         if let Some(stops) = self.exposure {
             (look.exposure, look.auto_exposure) = (stops as f32, false);
         }
@@ -35,6 +38,6 @@ impl LookOptions {
         look.denoiser = self.denoise.unwrap_or(look.denoiser);
         look.transform = self.view_transform.unwrap_or(look.transform);
         look.dither &= !self.no_dither;
-        scene.set_look(&look);
+        look
     }
 }

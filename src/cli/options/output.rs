@@ -5,7 +5,7 @@ use std::thread;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ValueEnum, value_parser};
-use weft::{Aov, Capture, Denoiser, Format, Frame, SaveOptions, Scene};
+use weft::{Aov, Capture, Denoiser, Format, Frame, Look, SaveOptions, Scene};
 
 use crate::cli::{Failure, Outcome};
 
@@ -38,9 +38,14 @@ fn aov_parser() -> impl TypedValueParser<Value = &'static [Aov]> {
 impl EncodingOptions {
     /// The scene must have its final look.
     pub fn save_options(&self, scene: &Scene) -> SaveOptions {
-        let mut options = SaveOptions::default();
-        options.denoised = !matches!(scene.look().denoiser, Denoiser::Auto | Denoiser::Off);
+        let mut options = self.save_options_for(&scene.look());
         options.scene = Some(scene.name().into());
+        options
+    }
+
+    pub fn save_options_for(&self, look: &Look) -> SaveOptions {
+        let mut options = SaveOptions::default();
+        options.denoised = !matches!(look.denoiser, Denoiser::Auto | Denoiser::Off);
         options.png16 = self.png16;
         options.quality = self.quality.unwrap_or(options.quality);
         options.half = self.half;

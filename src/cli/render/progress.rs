@@ -43,8 +43,14 @@ impl Bar {
 
     /// Prints a note above the bar.
     pub fn say(&self, message: &str) {
-        if let Some((_, bar)) = &self.painter {
-            bar.suspend(|| self.console.note(message));
+        self.suspend(|| self.console.note(message));
+    }
+
+    /// Hides the bar while something prints.
+    pub fn suspend(&self, print: impl FnOnce()) {
+        match &self.painter {
+            Some((_, bar)) => bar.suspend(print),
+            None => print(),
         }
     }
 }
@@ -59,7 +65,8 @@ fn painter(console: Console, on_terminal: bool) -> Outcome<(Background<Progress>
             return console.note(status(&progress));
         }
         let left = progress.seconds_left.unwrap_or(f64::INFINITY);
-        let position = STEPS * progress.seconds / (progress.seconds + left);
+        let spent = progress.earlier_seconds + progress.seconds;
+        let position = STEPS * spent / (spent + left);
         // The estimate wavers, but the bar should not run backwards.
         painted.set_position(painted.position().max(position as u64));
         painted.set_message(status(&progress));
@@ -85,7 +92,7 @@ pub fn summary(frame: &Frame, paths: &[PathBuf]) -> String {
         "{}: {width}x{height}, {} spp in {} ({:.1} M samples/s){denoiser}; {}",
         names.join(", "),
         mean_samples(progress),
-        duration(progress.seconds),
+        duration(progress.earlier_seconds + progress.seconds),
         progress.samples as f64 / progress.seconds / 1e6,
         cause(frame),
     )
@@ -111,5 +118,6 @@ fn share(pixels: u32, progress: &Progress) -> f64 {
 }
 
 fn mean_samples(progress: &Progress) -> f64 {
-    (progress.samples as f64 / f64::from(progress.pixels) * 10.0).round() / 10.0
+    let samples = progress.earlier_samples + progress.samples;
+    (samples as f64 / f64::from(progress.pixels) * 10.0).round() / 10.0
 }

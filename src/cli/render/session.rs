@@ -89,55 +89,58 @@ impl Session {
     }
 
     /// Allocates for a final frame, so that the loop need not. Returns what to capture then.
-    pub fn reserve(&mut self, mut capture: Capture) -> Outcome<Capture> {
-        capture.display |= self.preview.is_some();
+    pub fn reserve(&mut self, capture: Capture) -> Outcome<Capture> {
+        let capture = self.with_preview(capture);
         self.renderer.reserve(capture)?;
         Ok(capture)
     }
 
+    /// A final frame is also the last preview.
+    pub fn with_preview(&self, mut capture: Capture) -> Capture {
+        capture.display |= self.preview.is_some();
+        capture
+    }
+
     /// Traces until a limit or a signal stops it, and waits for the frame. `hook` is called after
-    /// every poll, and must not block.
+    /// every poll, and must not block before the last.
     pub fn render(
         &mut self,
         capture: Capture,
-        hook: impl FnMut(&mut Renderer, &Progress) -> Outcome,
+        mut hook: impl FnMut(&mut Renderer, &Progress) -> Outcome,
     ) -> Outcome<Frame> {
         let mut bar = Bar::new(self.console)?;
-        self.trace(&mut bar, hook)?;
+        loop {
+            let progress = self.poll(&bar)?;
+            hook(&mut self.renderer, &progress)?;
+            if progress.stop_reason.is_some() {
+                break;
+            }
+            bar.update(&progress);
+            self.renderer.pause();
+        }
         let frame = self.renderer.capture(capture)?;
         self.drain_timeline();
         Ok(frame)
     }
 
-    /// The same without the frame, for a caller that lets it develop beside the next picture.
-    pub fn trace(
-        &mut self,
-        bar: &mut Bar,
-        mut hook: impl FnMut(&mut Renderer, &Progress) -> Outcome,
-    ) -> Outcome<Progress> {
-        platform::catch_signals()?;
+    /// One turn of the loop. It never waits.
+    pub fn poll(&mut self, bar: &Bar) -> Outcome<Progress> {
         if let Some(started) = self.loading_since.take() {
+            platform::catch_signals()?;
             self.stats.load_seconds = started.elapsed().as_secs_f64();
         }
-        loop {
-            if platform::caught_signal().is_some() {
-                self.renderer.interrupt();
-                if !std::mem::replace(&mut self.has_acknowledged_signal, true) {
-                    bar.say("Finishing this pass and saving. Interrupt again to quit at once.");
-                }
+        if platform::caught_signal().is_some() {
+            self.renderer.interrupt();
+            if !std::mem::replace(&mut self.has_acknowledged_signal, true) {
+                bar.say("Finishing this pass and saving. Interrupt again to quit at once.");
             }
-            let progress = self.renderer.poll()?;
-            self.drain_timeline();
-            if let Some((writer, frame)) = self.preview.as_ref().zip(self.renderer.take_preview()) {
-                writer.offer(frame);
-            }
-            hook(&mut self.renderer, &progress)?;
-            if progress.stop_reason.is_some() {
-                return Ok(progress);
-            }
-            bar.update(&progress);
-            self.renderer.pause();
         }
+        let progress = self.renderer.poll()?;
+        self.drain_timeline();
+        if let Some((writer, frame)) = self.preview.as_ref().zip(self.renderer.take_preview()) {
+            writer.offer(frame);
+        }
+        Ok(progress)
     }
 
     /// Records and announces a picture whose final frame has been saved to `paths`.

@@ -17,8 +17,11 @@ pub struct Stats {
     device: String,
     schedule: Schedule,
     pub load_seconds: f64,
-    render_seconds: f64,
+    pub render_seconds: f64,
     samples: u64,
+    /// What earlier runs had put into a checkpoint, which the two above leave out.
+    earlier_seconds: f64,
+    earlier_samples: u64,
     non_finite_samples: u64,
     stop_reason: Option<StopReason>,
     denoiser: Option<Denoiser>,
@@ -63,6 +66,8 @@ impl Stats {
         let progress = frame.progress();
         self.render_seconds += progress.seconds;
         self.samples += progress.samples;
+        self.earlier_seconds += progress.earlier_seconds;
+        self.earlier_samples += progress.earlier_samples;
         self.non_finite_samples += progress.non_finite_samples;
         self.stop_reason = progress.stop_reason;
         self.denoiser = Some(frame.denoiser());

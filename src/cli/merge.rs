@@ -1,0 +1,75 @@
+//! `weft merge`
+
+use std::path::PathBuf;
+
+use weft::{Merged, Part};
+
+use super::options::{DeviceOptions, EncodingOptions, LookOptions, Outputs};
+use super::{Console, Failure, Outcome, files, setup};
+
+const EXAMPLES: &str = "\
+Examples:
+  weft merge part-*.exr -o final.png -o final.exr
+      Join what `weft render --part` made
+  weft merge progress.exr --view-transform agx -o now.png
+      A finished picture from a checkpoint, without its scene";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The checkpoints of a picture's parts, in any order
+    #[arg(value_name = "PART", required = true)]
+    parts: Vec<PathBuf>,
+    /// Merge what there is, although parts are missing
+    #[arg(long)]
+    partial: bool,
+    /// A .png, .jpg or .exr file to write; repeatable
+    #[arg(short, long = "output", value_name = "FILE", help_heading = "Output", required = true)]
+    outputs: Vec<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingOptions,
+    #[command(flatten)]
+    look: LookOptions,
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+pub fn run(arguments: &Arguments, console: Console) -> Outcome {
+    arguments.encoding.check(&arguments.outputs)?;
+    files::check_outputs(&arguments.outputs, &arguments.parts)?;
+    let read = || arguments.read(console);
+    let (device, merged) = setup::open_device_during(&arguments.device, console, read)?;
+    let look = arguments.look.changed(merged.look());
+    let options = arguments.encoding.save_options_for(&look);
+    let outputs = Outputs { paths: arguments.outputs.clone(), options };
+    let frame = merged.develop(&device, &look, outputs.capture())?;
+    outputs.save(&frame)?;
+
+    let (progress, (width, height)) = (frame.progress(), frame.size());
+    if progress.non_finite_samples > 0 {
+        let dropped = progress.non_finite_samples;
+        console.warn(format_args!("{dropped} samples were dropped as NaN or infinite"));
+    }
+    let names: Vec<_> = outputs.paths.iter().map(|path| path.to_string_lossy()).collect();
+    let samples = progress.earlier_samples as f64 / f64::from(progress.pixels);
+    console.note(format_args!("{}: {width}x{height}, {samples:.0} spp", names.join(", ")));
+    Ok(())
+}
+
+impl Arguments {
+    fn read(&self, console: Console) -> Outcome<Merged> {
+        let merged = Merged::new(&self.parts)?;
+        merged.warnings().iter().for_each(|warning| console.warn(warning));
+        let names: Vec<String> = merged.missing().iter().map(Part::to_string).collect();
+        let missing = match names.as_slice() {
+            [] => return Ok(merged),
+            [one] => format!("part {one} is missing"),
+            several => format!("parts {} are missing", several.join(", ")),
+        };
+        if !self.partial {
+            return Err(Failure::Failed(format!("{missing}; --partial merges the others")));
+        }
+        console.warn(missing);
+        Ok(merged)
+    }
+}

@@ -1,0 +1,258 @@
+//! Hashes of all in a scene that decides its picture. Names, paths, limits and the look do not.
+//!
+//! Checkpoints store these hashes, so a later release must find the same ones: a field that is
+//! added to the scene may enter the hash only when it is off its default. The patterns below list
+//! every field, so that the compiler asks about each new one.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use glam::{Affine2, DAffine3, DMat3, DVec2, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::scene::*;
+
+/// One hash for each side of a scene, so that a refusal can say which one changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Fingerprint {
+    pub geometry: String,
+    pub materials: String,
+    pub lights: String,
+    pub environment: String,
+    pub camera: String,
+}
+
+impl Fingerprint {
+    pub fn of(scene: &Scene) -> Self {
+        let hash = |value: &dyn Feed| {
+            let mut digest = Digest::default();
+            value.feed(&mut digest);
+            format!("{:016x}", digest.hasher.digest())
+        };
+        Self {
+            geometry: hash(&(&scene.groups, &scene.instances)),
+            materials: hash(&scene.materials),
+            lights: hash(&scene.lights),
+            environment: hash(&scene.environment),
+            camera: hash(&scene.camera),
+        }
+    }
+
+    /// The names of the sides that differ.
+    pub fn differences(&self, other: &Self) -> impl Iterator<Item = &'static str> {
+        let sides = [
+            ("geometry", self.geometry != other.geometry),
+            ("materials", self.materials != other.materials),
+            ("lights", self.lights != other.lights),
+            ("environment", self.environment != other.environment),
+            ("camera", self.camera != other.camera),
+        ];
+        sides.into_iter().filter_map(|(name, differs)| differs.then_some(name))
+    }
+}
+
+#[derive(Default)]
+struct Digest {
+    hasher: Xxh3,
+    /// The hashes of meshes and images by address, so that each is read once.
+    shared: HashMap<usize, u64>,
+}
+
+impl Digest {
+    fn array<T: Pod>(&mut self, values: &[T]) {
+        values.len().feed(self);
+        self.hasher.update(bytemuck::cast_slice(values));
+    }
+}
+
+trait Feed {
+    fn feed(&self, digest: &mut Digest);
+}
+
+/// `Type => |value| what stands for it`.
+macro_rules! feed_as {
+    ($($kind:ty => |$value:ident| $stand_in:expr;)*) => {$(
+        impl Feed for $kind {
+            fn feed(&self, digest: &mut Digest) {
+                let $value = self;
+                ($stand_in).feed(digest);
+            }
+        }
+    )*};
+}
+
+/// `Type { the fields that count; those that do not }`.
+macro_rules! feed_structs {
+    ($($kind:ident { $($field:ident),* $(; $($ignored:ident),*)? })*) => {$(
+        impl Feed for $kind {
+            fn feed(&self, digest: &mut Digest) {
+                let Self { $($field,)* $($($ignored: _,)*)? } = self;
+                $($field.feed(digest);)*
+            }
+        }
+    )*};
+}
+
+/// `Type { Variant, Variant(fields), Variant { fields } }`.
+macro_rules! feed_enums {
+    ($($kind:ident { $($variant:ident $(($($item:ident),*))? $({$($field:ident),*})?),* })*) => {$(
+        impl Feed for $kind {
+            fn feed(&self, digest: &mut Digest) {
+                match self {$(
+                    Self::$variant $(($($item),*))? $({$($field),*})? => {
+                        digest.array(stringify!($variant).as_bytes());
+                        $($($item.feed(digest);)*)?
+                        $($($field.feed(digest);)*)?
+                    }
+                )*}
+            }
+        }
+    )*};
+}
+
+feed_as! {
+    bool => |value| u64::from(*value);
+    u8 => |value| u64::from(*value);
+    usize => |value| *value as u64;
+    // Adding zero turns −0 into 0.
+    f32 => |value| u64::from((value + 0.0).to_bits());
+    // The last bits of a double depend on the machine's sine and cosine.
+    f64 => |value| *value as f32;
+    Vec3 => |value| value.to_array();
+    DVec2 => |value| value.to_array();
+    DVec3 => |value| value.to_array();
+    DMat3 => |value| value.to_cols_array();
+    Affine2 => |value| value.to_cols_array();
+    DAffine3 => |value| value.to_cols_array();
+}
+
+feed_structs! {
+    Group { parts }
+    Part { shape, material, transform, flipped }
+    Instance { group, transform; name, animated }
+    Camera { transform, projection, fit, shift, near, far, aperture, focus_distance; name }
+    Environment { radiance, map, rows, rotation, backdrop }
+    Material { surface, sides, relief, opacity, emission, emits_both_sides, absorption; name }
+    Roughness { distribution, alpha }
+    Texture { pattern, transform, uv_set }
+    Color { factor, texture }
+    Scalar { factor, offset, texture }
+    Pbr {
+        base_color, metallic, roughness, ior, specular, specular_color, specular_workflow,
+        transmission, volume, clearcoat, clearcoat_roughness, clearcoat_normal, sheen_color,
+        sheen_roughness, anisotropy, anisotropy_rotation, anisotropy_texture, iridescence,
+        iridescence_ior, iridescence_thickness
+    }
+    Disney {
+        base_color, roughness, anisotropic, metallic, spec_trans, eta, spec_tint, sheen,
+        sheen_tint, flatness, clearcoat, clearcoat_gloss
+    }
+}
+
+feed_enums! {
+    Shape { Mesh(mesh), Sphere, Disk, Cylinder }
+    Projection { Perspective { fov }, Orthographic { size }, Equirectangular }
+    FitAxis { Width, Height, Diagonal, Smaller, Larger }
+    Light {
+        Point { position, intensity, range },
+        Spot { position, direction, intensity, range, inner_angle, outer_angle, falloff },
+        Sun { direction, irradiance, angle }
+    }
+    SpotFalloff { Angle, CosineSquared }
+    RowPlacement { Centers, Poles }
+    Sides { Front, Both, CullBack }
+    Opacity { Opaque, Blend(opacity), Cutout(opacity, cutoff) }
+    Relief { Bump(height), Normal { texture, scale } }
+    Distribution { Ggx, Beckmann }
+    Pattern { Bitmap { image, srgb, nearest, wrap }, Checker(colors) }
+    Wrap { Repeat, Mirror, Clamp }
+    Channel { Red, Green, Blue, Alpha, Luminance }
+    Surface {
+        Diffuse { reflectance },
+        Conductor { eta, k, tint, roughness },
+        Dielectric { eta, reflectance, transmittance, roughness },
+        ThinDielectric { eta, reflectance, transmittance },
+        Plastic { eta, diffuse, specular, nonlinear, roughness },
+        Pbr(inputs),
+        Disney(inputs),
+        Unlit { color },
+        Blend { weight, materials },
+        Sides { materials },
+        ShadowCatcher { reflectance }
+    }
+}
+
+impl Feed for u64 {
+    fn feed(&self, digest: &mut Digest) {
+        digest.hasher.update(&self.to_le_bytes());
+    }
+}
+
+impl Feed for Mesh {
+    fn feed(&self, digest: &mut Digest) {
+        let Self { positions, triangles, normals, uvs, tangents, colors } = self;
+        digest.array(positions);
+        digest.array(triangles);
+        digest.array(normals);
+        uvs.iter().for_each(|set| digest.array(set));
+        digest.array(tangents);
+        digest.array(colors);
+    }
+}
+
+impl Feed for Image {
+    fn feed(&self, digest: &mut Digest) {
+        let Self { width, height, texels } = self;
+        digest.array(&[*width, *height]);
+        match texels {
+            Texels::Bytes(texels) => digest.array(texels),
+            Texels::Words(texels) => digest.array(texels),
+            Texels::Floats(texels) => digest.array(texels),
+        }
+    }
+}
+
+impl<T: Feed> Feed for Arc<T> {
+    fn feed(&self, digest: &mut Digest) {
+        let hash = *digest.shared.entry(Arc::as_ptr(self).addr()).or_insert_with(|| {
+            let mut own = Digest::default();
+            T::feed(self, &mut own);
+            own.hasher.digest()
+        });
+        hash.feed(digest);
+    }
+}
+
+impl<T: Feed> Feed for [T] {
+    fn feed(&self, digest: &mut Digest) {
+        self.len().feed(digest);
+        self.iter().for_each(|item| item.feed(digest));
+    }
+}
+
+impl<T: Feed> Feed for Vec<T> {
+    fn feed(&self, digest: &mut Digest) {
+        self.as_slice().feed(digest);
+    }
+}
+
+impl<T: Feed> Feed for Option<T> {
+    fn feed(&self, digest: &mut Digest) {
+        self.as_slice().feed(digest);
+    }
+}
+
+impl<A: Feed, B: Feed> Feed for (A, B) {
+    fn feed(&self, digest: &mut Digest) {
+        self.0.feed(digest);
+        self.1.feed(digest);
+    }
+}
+
+impl<T: Feed> Feed for &T {
+    fn feed(&self, digest: &mut Digest) {
+        T::feed(self, digest);
+    }
+}

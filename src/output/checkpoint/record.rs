@@ -1,0 +1,137 @@
+//! What a checkpoint says about its film. It is stored as JSON, under these names.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::fingerprint::Fingerprint;
+use super::share::Share;
+use crate::abi::Pixel;
+use crate::backend::FilmState;
+use crate::render::{Earlier, Frame};
+use crate::scene::{Crop, Limits, Look, PixelFilter, Scene, Settings};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub picture: Picture,
+    pub part: Option<Share>,
+    pub state: State,
+    /// How it was last shown, which a merge starts from.
+    pub look: Look,
+}
+
+/// All that two renders must have in common for their samples to be of one picture.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Picture {
+    scene: Fingerprint,
+    settings: Fixed,
+}
+
+/// The settings that cannot change once there is a sample.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Fixed {
+    width: u32,
+    height: u32,
+    crop: Option<Crop>,
+    seed: u64,
+    first_sample: u32,
+    max_depth: u32,
+    filter: PixelFilter,
+    clamp: Option<f32>,
+    transparent: bool,
+    hide_emitters: bool,
+}
+
+/// Copies the fields of [`Fixed`] to or from [`Settings`]. A new setting must be listed, or left
+/// out on purpose, before this compiles.
+macro_rules! copy_fixed {
+    ($from:expr => $to:ident { $($rest:tt)* }) => {
+        $to {
+            width: $from.width,
+            height: $from.height,
+            crop: $from.crop,
+            seed: $from.seed,
+            first_sample: $from.first_sample,
+            max_depth: $from.max_depth,
+            filter: $from.filter,
+            clamp: $from.clamp,
+            transparent: $from.transparent,
+            hide_emitters: $from.hide_emitters,
+            $($rest)*
+        }
+    };
+}
+
+/// How far the render has got, over all its runs.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct State {
+    pub seconds: f64,
+    pub non_finite_samples: u64,
+    /// The samples of the pixel that has fewest.
+    pub least_samples: u32,
+    pub step: u32,
+    pub exposure: f32,
+    pub noise: f32,
+}
+
+impl Record {
+    /// Whether what was read from a file makes sense.
+    pub fn is_valid(&self) -> bool {
+        let State { seconds, exposure, noise, .. } = self.state;
+        self.picture.settings().validate().is_ok()
+            && self.part.as_ref().is_none_or(Share::is_valid)
+            && [seconds, exposure.into(), noise.into()].iter().all(|x| x.is_finite() && *x >= 0.0)
+    }
+}
+
+impl Picture {
+    pub fn of(scene: &Scene, settings: &Settings) -> Self {
+        let settings = copy_fixed!(settings => Fixed {});
+        Self { scene: Fingerprint::of(scene), settings }
+    }
+
+    /// With the default limits.
+    pub fn settings(&self) -> Settings {
+        copy_fixed!(self.settings => Settings { limits: Limits::default() })
+    }
+
+    /// A phrase for each way in which this one differs from the one that is `wanted`.
+    pub fn differences(&self, wanted: &Self) -> Vec<String> {
+        let [ours, theirs] = [self, wanted].map(|picture| serde_json::json!(picture.settings));
+        let show = |value: &Value| match value {
+            Value::Null => "none".into(),
+            other => other.to_string().replace('"', ""),
+        };
+        let settings = ours.as_object().into_iter().flatten();
+        let settings =
+            settings.filter(|(name, value)| theirs[name] != **value).map(|(name, value)| {
+                format!("{} ({}, not {})", name.replace('_', " "), show(value), show(&theirs[name]))
+            });
+        let scene = self.scene.differences(&wanted.scene).map(|side| format!("the scene's {side}"));
+        settings.chain(scene).collect()
+    }
+}
+
+impl State {
+    pub fn of(frame: &Frame) -> Self {
+        let (FilmState { pixels, step, exposure, noise }, progress) =
+            (frame.film(), frame.progress());
+        Self {
+            seconds: progress.earlier_seconds + progress.seconds,
+            non_finite_samples: progress.non_finite_samples,
+            least_samples: pixels.iter().map(|pixel| pixel.count).min().unwrap_or(0),
+            step,
+            exposure,
+            noise,
+        }
+    }
+
+    /// What a renderer needs to continue from here.
+    pub fn with<'a>(&self, pixels: &'a [Pixel]) -> (FilmState<'a>, Earlier) {
+        let Self { seconds, non_finite_samples, step, exposure, noise, .. } = *self;
+        let samples = pixels.iter().map(|pixel| u64::from(pixel.count)).sum();
+        (
+            FilmState { pixels, step, exposure, noise },
+            Earlier { seconds, samples, non_finite_samples },
+        )
+    }
+}
