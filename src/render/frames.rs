@@ -42,6 +42,8 @@ pub enum Previews {
     /// After every launch, which on a GPU is a whole pass; tracing waits rather than skip one. For
     /// measurements.
     EveryPass,
+    /// The same, but the frames stay on the device and arrive empty, to measure the kernels alone.
+    EveryPassUncopied,
 }
 
 /// A frame between its snapshot and the host.
@@ -89,6 +91,7 @@ impl Frames {
             look: self.look.clone(),
             planes: capture.planes(),
             serial: self.schedule == Schedule::Serial,
+            uncopied: false,
         }
     }
 
@@ -119,7 +122,7 @@ impl Frames {
 
     /// Whether tracing must pause until a snapshot could be taken.
     pub fn holds_tracing(&self) -> bool {
-        self.previews == Previews::EveryPass && self.outdated
+        matches!(self.previews, Previews::EveryPass | Previews::EveryPassUncopied) && self.outdated
     }
 
     /// Takes the snapshots that are due, behind the `launches_ahead` queued launches. `origin` gives
@@ -137,6 +140,8 @@ impl Frames {
                 break;
             }
             let order = self.order(request.unwrap_or(Capture::DISPLAY));
+            let uncopied = request.is_none() && self.previews == Previews::EveryPassUncopied;
+            let order = PostOrder { uncopied, ..order };
             self.post.begin(tracing, &order)?;
             let origin = Origin { is_preview: request.is_none(), ..origin(&self.look) };
             self.pending.push_back(Pending { origin, launches_ahead, began, serial: order.serial });
@@ -146,7 +151,7 @@ impl Frames {
 
     fn take_preview_turn(&mut self, now: f64, idle: bool) -> bool {
         match self.previews {
-            Previews::EveryPass if self.outdated => {}
+            Previews::EveryPass | Previews::EveryPassUncopied if self.outdated => {}
             Previews::PerSecond(rate)
                 if self.outdated
                     && (idle || now >= self.next_preview)

@@ -313,7 +313,7 @@ impl Renderer {
         let seconds = match self.frames.previews {
             Previews::Off => 0.05,
             Previews::PerSecond(rate) => (0.8 / rate).clamp(0.002, 0.05),
-            Previews::EveryPass => f64::INFINITY,
+            Previews::EveryPass | Previews::EveryPassUncopied => f64::INFINITY,
         };
         Pace {
             least_paths: if self.on_gpu { 1 << 18 } else { 1 << 12 },

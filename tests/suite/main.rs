@@ -2,5 +2,10 @@
 
 mod adaptive;
 mod backends;
+mod command;
+mod command_line;
+mod compare;
 mod determinism;
 mod lifetime;
+mod outputs;
+mod profiling;

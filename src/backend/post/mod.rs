@@ -77,6 +77,8 @@ pub(crate) struct PostOrder {
     pub planes: Planes<bool>,
     /// Whether the work goes on the trace stream.
     pub serial: bool,
+    /// Whether the planes are made but left on the device, to measure the kernels alone.
+    pub uncopied: bool,
 }
 
 /// A frame that has reached the host.
@@ -162,6 +164,9 @@ impl Post {
     }
 
     fn lend(&self, order: &PostOrder, pixels: usize) -> Result<Planes<Option<Lease>>> {
+        if order.uncopied {
+            return Ok(Planes::default());
+        }
         let mut leases: [Option<Lease>; _] = Planes::default().into_array();
         for ((lease, wanted), bytes) in
             leases.iter_mut().zip(order.planes.into_array()).zip(PLANE_BYTES.into_array())

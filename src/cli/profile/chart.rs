@@ -20,6 +20,7 @@ const PASSES_HEIGHT: f64 = 64.0;
 const LANES: [f64; 2] = [102.0, 130.0];
 const LANE_HEIGHT: f64 = 22.0;
 const AXIS: f64 = 172.0;
+const THINNEST: f64 = 0.5;
 
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
 const LEGEND: [(&str, &str); 6] = [
@@ -46,7 +47,7 @@ pub fn draw(report: &Report) -> String {
     let cases = [("Serial", &report.every_pass.serial), ("Overlapped", &report.every_pass.overlap)];
     let longest = cases[0].1.wall_seconds.max(cases[1].1.wall_seconds);
     let latency = |case: &Case| case.latency.as_ref().map_or(0.0, |latency| latency.median);
-    let close_up = 2.5 * latency(cases[0].1).max(latency(cases[1].1));
+    let close_up = 2.0 * latency(cases[0].1).max(latency(cases[1].1));
     let (mut canvas, height) = (Canvas::default(), HEADER + 2.0 * PANEL);
     canvas.rectangle(0.0..WIDTH, 0.0, height, "#fff");
     canvas.text(16.0, 24.0, "heading", &format!("{}; a frame after every pass", report.title()));
@@ -99,7 +100,7 @@ impl Canvas {
         self.lanes(run, &whole, 0.0);
         // An early frame, since the launches beside it still fill the device.
         let Some(frame) = run.frames.get(run.frames.len() / 4) else { return };
-        let start = frame.start - 0.3 * close_up;
+        let start = frame.start - 0.25 * close_up;
         let window = Window { seconds: start..start + close_up, page: CLOSE_UP, top };
         let caption = format!("close-up of the frame at {:.0} ms", frame.start * 1e3);
         self.text(CLOSE_UP.start, top + PASSES_FOOT, "", &caption);
@@ -127,17 +128,22 @@ impl Canvas {
             self.rectangle(window.page.clone(), window.top + lane, LANE_HEIGHT, "#f0f1f3");
         }
         // Short spans are widened to stay visible, so they must be painted over the long ones.
-        let mut spans: Vec<&Span> = run.spans.iter().filter(|span| window.shows(span)).collect();
+        // Those that come with every launch would then hide the launches.
+        let is_clutter = |span: &Span| {
+            ["select", SNAPSHOT].contains(&span.name.as_str())
+                && window.x(span.end) - window.x(span.start) < THINNEST
+        };
+        let mut spans: Vec<&Span> =
+            run.spans.iter().filter(|span| window.shows(span) && !is_clutter(span)).collect();
         spans.sort_by(|one, other| (other.end - other.start).total_cmp(&(one.end - one.start)));
-        let is_hairline = |span: &Span| window.x(span.end) - window.x(span.start) < 0.25;
-        for span in spans.into_iter().filter(|span| span.on_post_stream || !is_hairline(span)) {
+        for span in spans {
             let entry = LEGEND.iter().find(|(name, _)| *name == span.name);
             let color = entry.unwrap_or(&LEGEND[OTHER_STAGES]).1;
             let top = window.top + LANES[usize::from(span.on_post_stream)];
             self.rectangle(window.x(span.start)..window.x(span.end), top, LANE_HEIGHT, color);
         }
         let Range { start, end } = window.seconds;
-        let step = round_step((end - start) * 1e3 * 70.0 / (window.page.end - window.page.start));
+        let step = round_step((end - start) * 1e3 * 50.0 / (window.page.end - window.page.start));
         let tick = |seconds: f64| (seconds - zero) * 1e3 / step;
         for index in tick(start).ceil() as i64..=tick(end).floor() as i64 {
             let milliseconds = index as f64 * step;
@@ -148,7 +154,7 @@ impl Canvas {
     }
 
     fn rectangle(&mut self, across: Range<f64>, top: f64, height: f64, color: &str) {
-        let (x, width) = (across.start, (across.end - across.start).max(0.5));
+        let (x, width) = (across.start, (across.end - across.start).max(THINNEST));
         self.0.push(format!(
             "<rect x='{x:.1}' y='{top:.1}' width='{width:.1}' height='{height:.1}' fill='{color}'/>"
         ));

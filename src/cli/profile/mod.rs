@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments, console: Console) -> Outcome {
     for round in 1..=arguments.runs {
         console.note(format_args!("Round {round} of {}", arguments.runs));
         for (mode, runs) in modes.iter().zip(&mut runs) {
-            runs.push(mode.run(&mut renderer, &settings, &scene.look())?);
+            runs.push(mode.run(&mut renderer, &settings)?);
         }
     }
 
@@ -114,15 +114,15 @@ impl Arguments {
 
 /// In the order that [`Report::new`] expects.
 fn modes(rate: f64) -> [Mode; 7] {
-    let mode = |previews, denoised, schedule| Mode { previews, denoised, schedule };
+    let mode = |previews, schedule| Mode { previews, schedule };
     [
-        mode(Previews::Off, false, Schedule::Overlap),
-        mode(Previews::EveryPass, true, Schedule::Serial),
-        mode(Previews::EveryPass, true, Schedule::Overlap),
-        mode(Previews::EveryPass, false, Schedule::Serial),
-        mode(Previews::EveryPass, false, Schedule::Overlap),
-        mode(Previews::PerSecond(rate), true, Schedule::Serial),
-        mode(Previews::PerSecond(rate), true, Schedule::Overlap),
+        mode(Previews::Off, Schedule::Overlap),
+        mode(Previews::EveryPass, Schedule::Serial),
+        mode(Previews::EveryPass, Schedule::Overlap),
+        mode(Previews::EveryPassUncopied, Schedule::Serial),
+        mode(Previews::EveryPassUncopied, Schedule::Overlap),
+        mode(Previews::PerSecond(rate), Schedule::Serial),
+        mode(Previews::PerSecond(rate), Schedule::Overlap),
     ]
 }
 

@@ -6,11 +6,12 @@
 use serde::Serialize;
 use weft::{BackendKind, Denoiser, Device, Previews, Schedule, Settings};
 
-use super::run::{Mode, Run};
+use super::run::{FrameTimes, Mode, Run};
 
 const VERSION: u32 = 1;
 /// Latency grows if it rises by more than this factor and by more than these seconds.
 const GROWTH: (f64, f64) = (1.5, 1e-3);
+const FRAMES_FOR_A_TREND: usize = 24;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -25,13 +26,12 @@ pub struct Report<'a> {
     pub frames_per_second: f64,
     pub no_post_work: Case<'a>,
     pub every_pass: Pair<'a>,
-    pub every_pass_undenoised: Pair<'a>,
+    pub every_pass_uncopied: Pair<'a>,
     pub fixed_rate: Pair<'a>,
-    /// The share of the denoiser's kernels that is hidden, with a frame after every pass: what the
-    /// overlap saves beyond what it saves with no denoiser.
-    pub kernels_hidden: Option<f64>,
-    /// The share that is hidden with no denoiser, where the copy is nearly all.
-    pub copy_hidden: f64,
+    /// With a frame after every pass: what the overlap saves when frames stay on the device, and
+    /// what it saves beyond that when they are copied.
+    pub kernels: Saving,
+    pub copy: Saving,
 }
 
 /// The same frames on both schedules.
@@ -39,11 +39,17 @@ pub struct Report<'a> {
 pub struct Pair<'a> {
     pub serial: Case<'a>,
     pub overlap: Case<'a>,
-    /// The time of all frames' kernels, and of their copies, on the serial schedule.
-    pub kernel_seconds: f64,
-    pub copy_seconds: f64,
+    #[serde(flatten)]
+    pub saving: Saving,
+}
+
+/// What the overlapped schedule saves of some post work.
+#[derive(Clone, Copy, Serialize)]
+pub struct Saving {
+    /// The work's time on the serial schedule.
+    pub post_seconds: f64,
     pub saved_seconds: f64,
-    /// The larger of the two cases' spreads.
+    /// The largest spread among the cases that were compared.
     pub spread_seconds: f64,
     pub hidden: f64,
 }
@@ -74,7 +80,8 @@ pub struct Latency {
     /// The median over the first third of each run's frames, and over the last.
     pub early: f64,
     pub late: f64,
-    pub grows: bool,
+    /// Unknown with too few frames.
+    pub grows: Option<bool>,
 }
 
 impl<'a> Report<'a> {
@@ -89,11 +96,13 @@ impl<'a> Report<'a> {
         let alone = median(runs[0].iter().map(|run| run.traced));
         let case = |index: usize| Case::new(modes[index].schedule, &runs[index], alone);
         let pair = |serial: usize| Pair::new(case(serial), case(serial + 1), &runs[serial]);
-        let (every_pass, undenoised, passes) = (pair(1), pair(3), &runs[0][0].passes);
-        let kernels_hidden = (every_pass.serial.denoiser != Denoiser::Off).then(|| {
-            (every_pass.saved_seconds - undenoised.saved_seconds)
-                / (every_pass.kernel_seconds - undenoised.kernel_seconds)
-        });
+        let (every_pass, uncopied, passes) = (pair(1), pair(3), &runs[0][0].passes);
+        let (both, kernels) = (every_pass.saving, uncopied.saving);
+        let copy = Saving::new(
+            post_seconds(&runs[1], |frame| frame.copy),
+            both.saved_seconds - kernels.saved_seconds,
+            both.spread_seconds.max(kernels.spread_seconds),
+        );
         Self {
             version: VERSION,
             scene,
@@ -109,10 +118,10 @@ impl<'a> Report<'a> {
                 0.0
             },
             no_post_work: case(0),
-            kernels_hidden,
-            copy_hidden: undenoised.hidden,
+            kernels,
+            copy,
             every_pass,
-            every_pass_undenoised: undenoised,
+            every_pass_uncopied: uncopied,
             fixed_rate: pair(5),
         }
     }
@@ -120,20 +129,23 @@ impl<'a> Report<'a> {
 
 impl<'a> Pair<'a> {
     fn new(serial: Case<'a>, overlap: Case<'a>, serial_runs: &[Run]) -> Self {
-        let frames = || serial_runs.iter().map(|run| run.frames.iter());
-        let kernel_seconds = median(frames().map(|all| all.map(|frame| frame.kernels).sum()));
-        let copy_seconds = median(frames().map(|all| all.map(|frame| frame.copy).sum()));
-        let saved_seconds = serial.wall_seconds - overlap.wall_seconds;
-        Self {
-            kernel_seconds,
-            copy_seconds,
-            saved_seconds,
-            spread_seconds: serial.spread_seconds.max(overlap.spread_seconds),
-            hidden: saved_seconds / (kernel_seconds + copy_seconds),
-            serial,
-            overlap,
-        }
+        let saving = Saving::new(
+            post_seconds(serial_runs, |frame| frame.kernels + frame.copy),
+            serial.wall_seconds - overlap.wall_seconds,
+            serial.spread_seconds.max(overlap.spread_seconds),
+        );
+        Self { serial, overlap, saving }
     }
+}
+
+impl Saving {
+    fn new(post_seconds: f64, saved_seconds: f64, spread_seconds: f64) -> Self {
+        Self { post_seconds, saved_seconds, spread_seconds, hidden: saved_seconds / post_seconds }
+    }
+}
+
+fn post_seconds(runs: &[Run], part: fn(&FrameTimes) -> f64) -> f64 {
+    median(runs.iter().map(|run| run.frames.iter().map(part).sum()))
 }
 
 impl<'a> Case<'a> {
@@ -162,12 +174,14 @@ impl Latency {
         let third = |run: &[f64]| run.len().div_ceil(3);
         let early = median(runs.iter().flat_map(|run| &run[..third(run)]).copied());
         let late = median(runs.iter().flat_map(|run| &run[run.len() - third(run)..]).copied());
+        let grows = (all.len() >= FRAMES_FOR_A_TREND)
+            .then_some(late > early * GROWTH.0 && late > early + GROWTH.1);
         Some(Self {
             median: median(all.iter().copied()),
             percentile_99: quantile(all, 0.99),
             early,
             late,
-            grows: late > early * GROWTH.0 && late > early + GROWTH.1,
+            grows,
         })
     }
 }

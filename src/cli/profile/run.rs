@@ -1,6 +1,6 @@
 //! One measured render.
 
-use weft::{Denoiser, Look, Pass, Previews, Progress, Renderer, Schedule, Settings, Span};
+use weft::{Denoiser, Pass, Previews, Progress, Renderer, Schedule, Settings, Span};
 
 use crate::cli::Outcome;
 
@@ -12,8 +12,6 @@ pub const COPY: &str = "copy to host";
 #[derive(Clone, Copy)]
 pub struct Mode {
     pub previews: Previews,
-    /// Without the denoiser, nearly all that is left of a frame's work is its copy.
-    pub denoised: bool,
     pub schedule: Schedule,
 }
 
@@ -37,12 +35,7 @@ pub struct FrameTimes {
 }
 
 impl Mode {
-    pub fn run(&self, renderer: &mut Renderer, settings: &Settings, look: &Look) -> Outcome<Run> {
-        let mut look = look.clone();
-        if !self.denoised {
-            look.denoiser = Denoiser::Off;
-        }
-        renderer.set_look(&look)?;
+    pub fn run(&self, renderer: &mut Renderer, settings: &Settings) -> Outcome<Run> {
         renderer.set_schedule(self.schedule);
         renderer.set_previews(self.previews)?;
         renderer.set_settings(settings)?;
