@@ -18,6 +18,15 @@ pub(super) struct Motion {
     pub animation: bool,
 }
 
+/// A view around the shapes, along the camera's axes and from the shapes' centre.
+struct Enclosure {
+    /// Its middle and half its size, where it crosses the centre's depth.
+    middle: DVec2,
+    half: DVec2,
+    /// How far the shapes come towards the camera.
+    front: f64,
+}
+
 impl Scene {
     /// The camera, facing as it does, moved until all shapes fill a picture of this size.
     pub fn framed(&self, camera: &Camera, width: u32, height: u32) -> Camera {
@@ -29,36 +38,45 @@ impl Scene {
             Camera { shift: DVec2::ZERO, near: 0.0, far: f64::INFINITY, ..camera.clone() };
         let subject = self.subject();
         let (center, diameter) = (subject.center(), subject.min.distance(subject.max));
-        let slope = match camera.projection {
-            Projection::Perspective { .. } => camera.half_extent(size[0], size[1]) * FILL,
-            Projection::Orthographic { .. } => DVec2::ZERO,
-            Projection::Equirectangular => DVec2::ONE,
-        };
-        // The outward normals of the view's four sides, and the direction to the camera.
         let axes = camera.transform.matrix3;
-        let planes = [
+        let enclose = |slope: DVec2| self.enclose(motion, axes, center, slope);
+
+        let (middle, distance) = if let Projection::Orthographic { size: extent } =
+            &mut camera.projection
+        {
+            let Enclosure { middle, half, front } = enclose(DVec2::ZERO);
+            let aspect = f64::from(size[0]) / f64::from(size[1]);
+            *extent = 2.0 * half.y.max(half.x / aspect) / FILL;
+            camera.fit = FitAxis::Height;
+            (middle, front + 2.0 * diameter)
+        } else {
+            let slope = camera.half_extent(size[0], size[1]) * FILL;
+            let mut tight = enclose(slope);
+            let distance = (tight.half / slope).max_element().max(tight.front + 0.05 * diameter);
+            // Along the axis with room to spare, closing the sides in on the shapes centres them.
+            for _ in 0..if motion.animation { 1 } else { 4 } {
+                tight = enclose(tight.half / distance);
+            }
+            (tight.middle, distance)
+        };
+        camera.transform.translation = center + axes * middle.extend(distance);
+        camera.focus_distance = distance;
+        camera
+    }
+
+    /// Pushes the four sides of a view, with these slopes, against the shapes.
+    fn enclose(&self, motion: Motion, axes: DMat3, center: DVec3, slope: DVec2) -> Enclosure {
+        let normals = [
             DVec3::new(1.0, 0.0, slope.x),
             DVec3::new(0.0, 1.0, slope.y),
             DVec3::new(-1.0, 0.0, slope.x),
             DVec3::new(0.0, -1.0, slope.y),
             DVec3::Z,
         ];
-        let reach = self.reach_during(motion, &planes.map(|normal| axes * normal), center);
-        let reach = if reach[0] + reach[2] + reach[1] + reach[3] > 0.0 { reach } else { [0.5; 5] };
+        let reach = self.reach_during(motion, &normals.map(|normal| axes * normal), center);
+        let reach = if reach[..4].iter().sum::<f64>() > 0.0 { reach } else { [0.5; 5] };
         let (high, low) = (DVec2::new(reach[0], reach[1]), DVec2::new(reach[2], reach[3]));
-        let (middle, half) = ((high - low) / 2.0, (high + low) / 2.0);
-
-        let distance = if let Projection::Orthographic { size: extent } = &mut camera.projection {
-            let aspect = f64::from(size[0]) / f64::from(size[1]);
-            *extent = 2.0 * half.y.max(half.x / aspect) / FILL;
-            camera.fit = FitAxis::Height;
-            reach[4] + 2.0 * diameter
-        } else {
-            (half / slope).max_element().max(reach[4] + 0.05 * diameter)
-        };
-        camera.transform.translation = center + axes * middle.extend(distance);
-        camera.focus_distance = distance;
-        camera
+        Enclosure { middle: (high - low) / 2.0, half: (high + low) / 2.0, front: reach[4] }
     }
 
     /// How far the shapes reach from `center`, at the most, over the whole motion.

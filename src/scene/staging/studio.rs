@@ -22,13 +22,13 @@ const SOFTBOXES: [Softbox; 4] = [
     Softbox {
         angle: [-48.0, 42.0],
         half_size: Vec2::new(0.34, 0.28),
-        radiance: Rgb::new(7.9, 7.65, 7.3),
+        radiance: Rgb::new(9.5, 9.2, 8.8),
     },
     // The fill, wide and low on the right.
     Softbox {
         angle: [58.0, 22.0],
         half_size: Vec2::new(0.42, 0.3),
-        radiance: Rgb::new(1.35, 1.43, 1.55),
+        radiance: Rgb::new(1.1, 1.17, 1.27),
     },
     // Two strips behind, which outline dark and glossy shapes.
     Softbox { angle: [138.0, 32.0], half_size: Vec2::new(0.12, 0.4), radiance: Rgb::splat(5.5) },
@@ -51,7 +51,7 @@ pub(super) fn environment() -> Environment {
 fn walls(direction: Vec3) -> Rgb {
     let height = smoothstep(-0.8, 0.25, direction.y);
     let front = smoothstep(-0.2, 0.9, direction.z);
-    Rgb::new(0.985, 1.0, 1.03) * (0.13 + 0.19 * height + 0.16 * front)
+    Rgb::new(0.985, 1.0, 1.03) * (0.08 + 0.15 * height + 0.14 * front)
 }
 
 impl Softbox {

@@ -26,15 +26,19 @@ fn with_camera(camera: CameraOptions) -> LoadOptions {
 
 /// How far the model reaches from the picture's middle, where 1 is the edge.
 fn coverage(scene: &Scene) -> DVec2 {
+    projected(scene).map(DVec2::abs).into_iter().fold(DVec2::ZERO, DVec2::max)
+}
+
+fn projected(scene: &Scene) -> [DVec2; 4] {
     let half = scene.camera.half_extent(scene.settings.width, scene.settings.height);
     let project = |corner: &[f32; 3]| {
         let world = Vec3::from(*corner).as_dvec3() + OFFSET;
         let seen = scene.camera.transform.inverse().transform_point3(world);
         assert!(seen.z < 0.0, "behind the camera");
         let flat = matches!(scene.camera.projection, Projection::Orthographic { .. });
-        (seen.truncate() / half / if flat { 1.0 } else { seen.z }).abs()
+        seen.truncate() / half / if flat { 1.0 } else { -seen.z }
     };
-    CORNERS.iter().map(project).fold(DVec2::ZERO, DVec2::max)
+    CORNERS.each_ref().map(project)
 }
 
 #[test]
@@ -112,4 +116,14 @@ fn nonsense_options_are_errors() {
     for options in cameras.map(with_camera).iter().chain(&others) {
         assert!(Scene::builtin_with(options).is_err(), "{options:?}");
     }
+}
+
+#[test]
+fn framing_centres_the_model_on_both_axes() {
+    let corners =
+        projected(&staged(&LoadOptions { size: Some([500, 1000]), ..Default::default() }));
+    let (low, high) =
+        (corners.into_iter().reduce(DVec2::min), corners.into_iter().reduce(DVec2::max));
+    let offset = low.unwrap() + high.unwrap();
+    assert!(offset.abs().max_element() < 0.01, "{offset}");
 }
