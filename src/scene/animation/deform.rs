@@ -7,13 +7,16 @@ use glam::{DAffine3, Mat3, Mat4, Vec3};
 use super::Pose;
 use crate::scene::Mesh;
 
+/// Four joints of a vertex, with their weights.
+pub(crate) type Influences = [(u16, f32); 4];
+
 /// A mesh at rest, with all that can bend it.
 #[derive(Debug, Default)]
 pub(crate) struct Deformable {
     pub rest: Arc<Mesh>,
     pub targets: Vec<MorphTarget>,
-    /// Each set gives every vertex four joints and their weights.
-    pub influences: Vec<Vec<[(u16, f32); 4]>>,
+    /// Each set has one entry a vertex.
+    pub influences: Vec<Vec<Influences>>,
 }
 
 /// Displacements; each list is empty or has one entry a vertex.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::DAffine3;
 use rayon::prelude::*;
 
-pub(crate) use self::deform::{Deformable, Deformation, MorphTarget, Skin};
+pub(crate) use self::deform::{Deformable, Deformation, Influences, MorphTarget, Skin};
 pub(crate) use self::rig::{
     Clip, Interpolation, Node, Pose, Property, Rig, Track, unit_quaternion,
 };

@@ -10,7 +10,7 @@ use super::draco::Draco;
 use super::json::Json;
 use crate::error::Result;
 use crate::scene::Mesh;
-use crate::scene::animation::{Deformable, MorphTarget};
+use crate::scene::animation::{Deformable, Influences, MorphTarget};
 use crate::scene::import::limits;
 use crate::scene::import::tangents;
 
@@ -150,12 +150,12 @@ impl<'a> Reader<'a> {
             );
         }
         let mode = self.primitive.get("mode").whole_or(TRIANGLES)?;
-        let threes = indices.windows(3).enumerate();
+        let threes = indices.windows(3);
         let mut triangles: Vec<[u32; 3]> = match (mode, &self.draco) {
             (STRIP, None) => {
-                threes.map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]]).collect()
+                threes.enumerate().map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]]).collect()
             }
-            (FAN, None) => threes.map(|(_, it)| [it[1], it[2], indices[0]]).collect(),
+            (FAN, None) => threes.map(|it| [it[1], it[2], indices[0]]).collect(),
             _ => indices.as_chunks().0.to_vec(),
         };
         triangles.retain(|[a, b, c]| a != b && b != c && c != a);
@@ -209,7 +209,7 @@ impl<'a> Reader<'a> {
         self.primitive.get("targets").items()?.into_iter().map(target).collect()
     }
 
-    fn influences(&self) -> Result<Vec<Vec<[(u16, f32); 4]>>> {
+    fn influences(&self) -> Result<Vec<Vec<Influences>>> {
         let mut sets = Vec::new();
         while let Some(joints) = self.find(&format!("JOINTS_{}", sets.len()), &[4])?
             && let Some(weights) = self.find(&format!("WEIGHTS_{}", sets.len()), &[4])?

@@ -9,8 +9,10 @@ use crate::scene::{
 
 const INDEX_OF_REFRACTION: Range = Range::Between(1.0, 10.0);
 
+type Preset = fn() -> Surface;
+
 /// Each type of surface, as it is before any key changes it.
-const TYPES: [(&str, fn() -> Surface); 7] = [
+const TYPES: [(&str, Preset); 7] = [
     ("pbr", || Surface::Pbr(Box::new(Pbr { base_color: grey(0.8), ..Pbr::default() }))),
     ("diffuse", || Surface::Diffuse { reflectance: grey(0.8) }),
     ("plastic", || Surface::Plastic {
