@@ -5,6 +5,24 @@
 
 #include "platform/counters.h"
 
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+namespace weft {
+
+/// While it lives, numbers too small to be normal are zero, as on the GPU. Some processors take a
+/// hundred times longer over them.
+struct FlushToZero {
+#ifdef __SSE__
+    u32 saved = _mm_getcsr();
+    FlushToZero() { _mm_setcsr(saved | 0x8040); }
+    ~FlushToZero() { _mm_setcsr(saved); }
+#endif
+};
+
+}  // namespace weft
+
 #define WEFT_JOIN_EXPANDED(a, b) a##b
 #define WEFT_JOIN(a, b) WEFT_JOIN_EXPANDED(a, b)
 
@@ -12,6 +30,7 @@
 #define WEFT_KERNEL(name, Arguments)                                                 \
     extern "C" void WEFT_JOIN(weft, _##name)(const void* arguments, weft::u32 begin, \
                                              weft::u32 end) {                        \
+        [[maybe_unused]] weft::FlushToZero mode;                                     \
         for (weft::u32 index = begin; index < end; ++index) {                        \
             weft::name(*static_cast<const weft::Arguments*>(arguments), index);      \
         }                                                                            \
