@@ -34,7 +34,7 @@ mod render;
 mod scene;
 mod viewer;
 
-pub use backend::{BackendKind, Device, Finding, diagnose};
+pub use backend::{BackendKind, Device, Finding, StageFrame, StagePlanes, StageResult, diagnose};
 pub use error::{Error, Place, Result, Warning};
 pub use output::{
     Aov, Checkpoint, Comparison, Format, Merged, Part, SaveOptions, check_writable, save_trace,

@@ -21,7 +21,10 @@ INLINE void take_snapshot(const SnapshotArguments& arguments, u32 index) {
     bool stopped =
         pixel.count >= film.sample_limit || (film.adaptive && pixel.wanted <= pixel.count);
     float error = sqrtf(squared_error(pixel, film.control->report.exposure));
-    snapshot.color[index] = with_w(sum / count, arguments.transparent ? alpha : 1);
+    snapshot.color[index] = with_w(sum / count, snapshot.cover ? alpha : 1);
+    if (snapshot.cover) {
+        snapshot.cover[index] = Vec2{float(pixel.covered), float(pixel.caught)} * (1 / count);
+    }
     snapshot.albedo[index] = with_w(pixel.albedo / guides, variance_of_mean(pixel));
     snapshot.normal[index] = with_w(pixel.normal / guides, pixel.distance / hits);
     snapshot.details[index] = {stopped ? -count : count, error, float(pixel.object),

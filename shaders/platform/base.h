@@ -4,6 +4,8 @@
 #ifdef __CUDACC_RTC__
 #define WEFT_GPU 1
 #define INLINE __forceinline__
+// After the parameters of a lambda that must not become a call.
+#define INLINED
 #define OUTLINE __noinline__
 // For long functions with several callers: a kernel that outgrows the instruction cache crawls.
 #define ONE_COPY __noinline__
@@ -14,6 +16,7 @@
 #include <math.h>
 #include <string.h>
 #define INLINE inline __attribute__((always_inline))
+#define INLINED __attribute__((always_inline))
 #define OUTLINE inline __attribute__((noinline))
 #define ONE_COPY INLINE
 #define UNROLL _Pragma("GCC unroll 8")

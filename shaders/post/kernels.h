@@ -1,4 +1,14 @@
 // The kernels of the post stream. The includer defines WEFT_KERNEL.
 #include "post/display.h"
+#include "post/layers.h"
+#include "post/survey.h"
 
+WEFT_KERNEL(gather_light, FilterArguments)
+WEFT_KERNEL(gather_shadow, FilterArguments)
+WEFT_KERNEL(estimate_noise, FilterArguments)
+WEFT_KERNEL(smooth, FilterArguments)
+WEFT_KERNEL(resolve_light, FilterArguments)
+WEFT_KERNEL(resolve_shadow, FilterArguments)
+WEFT_KERNEL(survey_frame, DisplayArguments)
+WEFT_KERNEL(conclude_survey, DisplayArguments)
 WEFT_KERNEL(display, DisplayArguments)

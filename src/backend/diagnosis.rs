@@ -1,6 +1,8 @@
 //! What this machine offers, and how to get what it lacks.
 
 use super::gpu::start_driver;
+use super::optix::OptixDenoiser;
+use super::post::oidn;
 use super::{BackendKind, Device, Processor};
 use crate::error::{Error, Result};
 
@@ -47,12 +49,20 @@ pub fn diagnose(index: usize) -> Vec<Finding> {
         )),
     });
     let optix = on_gpu(&|device| device.optix().map(|_| "8.0, from the driver".into()));
+    let optix_denoiser =
+        on_gpu(&|device| OptixDenoiser::new(device.optix()?).map(|_| "from the driver".into()));
+    let oidn = match gpu.as_ref().or(cpu.as_ref()) {
+        Ok(device) => oidn::describe(&device.processor),
+        Err(error) => Err(Error::Device(error.to_string())),
+    };
     vec![
         Finding::new("CPU", cpu.map(|device| device.name())),
         Finding::new("NVIDIA driver", driver),
         Finding::new("GPU", gpu.and_then(|device| describe(&device))),
         Finding::new("RT cores", rt_cores),
         Finding::new("OptiX", optix),
+        Finding::new("OptiX denoiser", optix_denoiser),
+        Finding::new("Open Image Denoise", oidn),
     ]
 }
 

@@ -27,7 +27,8 @@ pub use device::{BackendKind, Device};
 pub use diagnosis::{Finding, diagnose};
 pub(crate) use film::{FilmState, Goal};
 pub(crate) use memory::Lease;
-pub(crate) use post::{Developed, Planes, Post, PostOrder};
+pub(crate) use post::{Developed, Planes, Post, PostOrder, Stage};
+pub use post::{StageFrame, StagePlanes, StageResult};
 pub(crate) use stream::Interval;
 pub(crate) use tracing::{Launched, Tracing};
 

@@ -8,9 +8,9 @@ use super::frame::Origin;
 use super::progress::History;
 use super::{Capture, Frame, Progress};
 use crate::abi::Report;
-use crate::backend::{Developed, Post, PostOrder, Tracing};
+use crate::backend::{Developed, Post, PostOrder, Stage, Tracing};
 use crate::error::Result;
-use crate::scene::Look;
+use crate::scene::{Denoiser, Look};
 
 /// A preview is skipped while this many host buffers are out, so that a slow user causes no backlog.
 const MOST_LEASES: usize = 12;
@@ -58,10 +58,11 @@ struct Pending {
 
 pub(super) struct Frames {
     post: Post,
-    pub look: Look,
+    look: Look,
     pub schedule: Schedule,
     pub previews: Previews,
     pub requests: VecDeque<Capture>,
+    reserved: Option<Capture>,
     /// Whether the film or the look has changed since the last preview.
     pub outdated: bool,
     pub next_preview: f64,
@@ -78,6 +79,7 @@ impl Frames {
             schedule: Schedule::default(),
             previews: Previews::default(),
             requests: VecDeque::new(),
+            reserved: None,
             outdated: false,
             next_preview: 0.0,
             pending: VecDeque::new(),
@@ -86,21 +88,51 @@ impl Frames {
         })
     }
 
-    fn order(&self, capture: Capture) -> PostOrder {
+    /// For the frame asked for, or else for a preview.
+    fn order(&self, request: Option<Capture>) -> PostOrder {
         PostOrder {
             look: self.look.clone(),
-            planes: capture.planes(),
+            planes: request.unwrap_or(Capture::DISPLAY).planes(),
+            is_preview: request.is_none(),
             serial: self.schedule == Schedule::Serial,
-            uncopied: false,
+            uncopied: request.is_none() && self.previews == Previews::EveryPassUncopied,
         }
     }
 
     pub fn reserve(&mut self, tracing: &Tracing, capture: Capture) -> Result<()> {
-        self.post.reserve(tracing, &self.order(capture), 1)
+        self.reserved = Some(capture);
+        self.post.reserve(tracing, &self.order(Some(capture)), 1)
     }
 
     pub fn reserve_previews(&mut self, tracing: &Tracing) -> Result<()> {
-        self.post.reserve(tracing, &self.order(Capture::DISPLAY), RESERVED_PREVIEWS)
+        self.post.reserve(tracing, &self.order(None), RESERVED_PREVIEWS)
+    }
+
+    /// Keeps the old look if the new one's denoiser cannot be set up.
+    pub fn set_look(&mut self, tracing: &Tracing, look: &Look) -> Result<()> {
+        let previous = std::mem::replace(&mut self.look, look.clone());
+        let named = matches!(look.denoiser, Denoiser::Optix | Denoiser::Oidn);
+        let same = look.denoiser == previous.denoiser && look.view == previous.view;
+        let found = if named { self.post.find(look.denoiser) } else { Ok(()) };
+        let renewed = found.and_then(|()| if same { Ok(()) } else { self.renew(tracing) });
+        renewed.inspect_err(|_| self.look = previous)
+    }
+
+    /// Replaces or removes the user's stage of this name, or else appends the stage.
+    pub fn set_stage(&mut self, tracing: &Tracing, name: &str, stage: Option<Stage>) -> Result<()> {
+        let stages = self.post.stages();
+        let found = stages.iter().position(|stage| stage.name == name);
+        stages.splice(found.map_or(stages.len()..stages.len(), |at| at..at + 1), stage);
+        self.renew(tracing)
+    }
+
+    /// Sets up what the previews and the frame reserved last need after a change.
+    fn renew(&mut self, tracing: &Tracing) -> Result<()> {
+        if self.previews != Previews::Off {
+            self.post.reserve(tracing, &self.order(None), 0)?;
+        }
+        let order = self.reserved.map(|capture| self.order(Some(capture)));
+        order.map_or(Ok(()), |order| self.post.reserve(tracing, &order, 0))
     }
 
     /// The launches that frames were waiting on will never report. The next preview is due at once.
@@ -139,9 +171,7 @@ impl Frames {
             if request.is_none() && !self.take_preview_turn(tracing.now(), launches_ahead == 0) {
                 break;
             }
-            let order = self.order(request.unwrap_or(Capture::DISPLAY));
-            let uncopied = request.is_none() && self.previews == Previews::EveryPassUncopied;
-            let order = PostOrder { uncopied, ..order };
+            let order = self.order(request);
             self.post.begin(tracing, &order)?;
             let origin = Origin { is_preview: request.is_none(), ..origin(&self.look) };
             self.pending.push_back(Pending { origin, launches_ahead, began, serial: order.serial });

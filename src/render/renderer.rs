@@ -9,7 +9,9 @@ use super::frames::Frames;
 use super::planner::{Pace, Planner};
 use super::progress::{Earlier, History};
 use super::{Capture, Frame, Pass, Previews, Progress, Schedule, Span};
-use crate::backend::{BackendKind, Device, FilmState, Goal, Tracing, nvtx};
+use crate::backend::{
+    BackendKind, Device, FilmState, Goal, Stage, StageFrame, StageResult, Tracing, nvtx,
+};
 use crate::error::{Error, Result};
 use crate::scene::{Camera, Limits, Look, Scene, Settings};
 
@@ -126,7 +128,8 @@ impl Renderer {
         self.planner.interrupt();
     }
 
-    /// Allocates what such a frame needs, so that no time is lost on that while rendering.
+    /// Allocates and warms what such a frame needs, its denoiser included, so that no time is lost
+    /// on that while rendering.
     pub fn reserve(&mut self, capture: Capture) -> Result<()> {
         self.frames.reserve(&self.tracing, capture)
     }
@@ -212,9 +215,30 @@ impl Renderer {
     /// missing, the error says how to get it, and the old look stays.
     pub fn set_look(&mut self, look: &Look) -> Result<()> {
         look.validate()?;
-        self.frames.look = look.clone();
+        self.frames.set_look(&self.tracing, look)?;
         self.frames.outdated |= self.planner.covers_frame();
         Ok(())
+    }
+
+    /// Adds post work of your own to later frames, or replaces the stage of this name. Stages run in
+    /// order between denoising and tone mapping, for each frame that captures or displays the
+    /// denoised picture, and the timeline shows each under its name. Tracing goes on.
+    ///
+    /// `examples/post_kernel.rs` launches a CUDA kernel from one.
+    pub fn add_stage(
+        &mut self,
+        name: &str,
+        work: impl FnMut(StageFrame<'_>) -> StageResult + Send + 'static,
+    ) -> Result<()> {
+        self.frames.outdated |= self.planner.covers_frame();
+        self.frames.set_stage(&self.tracing, name, Some(Stage::new(name, work)))
+    }
+
+    /// Takes the stage of this name, if there is one, out of later frames. Kernels that it has queued
+    /// may still be running until [`Renderer::is_idle`].
+    pub fn remove_stage(&mut self, name: &str) -> Result<()> {
+        self.frames.outdated |= self.planner.covers_frame();
+        self.frames.set_stage(&self.tracing, name, None)
     }
 
     /// Keeps the film and goes on towards other limits, also after an interruption.

@@ -259,11 +259,11 @@ pub enum View {
     Depth,
     /// A colour for each object.
     ObjectId,
-    /// A heat map of the samples a pixel, on a logarithmic scale up to the most in the frame.
+    /// A heat map of the samples a pixel, on a logarithmic scale from the frame's fewest to its most.
     SampleCount,
     /// A heat map of the relative error, on a logarithmic scale from 0.1% to 100%.
     Error,
-    /// The pixels that are still being refined, tinted over the raw picture.
+    /// The pixels that are still being refined, in orange over the raw picture in grey.
     Active,
 }
 
@@ -283,7 +283,7 @@ pub enum ViewTransform {
 }
 
 /// A way to remove the noise that is left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Denoiser {

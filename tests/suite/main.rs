@@ -9,3 +9,4 @@ mod determinism;
 mod lifetime;
 mod outputs;
 mod profiling;
+mod post;

@@ -2,12 +2,14 @@
 
 mod accel;
 mod context;
+mod denoiser;
 mod pipeline;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub(super) use context::Context;
+pub(super) use denoiser::OptixDenoiser;
 use pipeline::{OptixTracer, Programs};
 
 use super::{Acceleration, Backend, Tracer};
