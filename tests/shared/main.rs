@@ -1,6 +1,7 @@
 //! Tests on the files of `../shared`. Run them with `cargo test --test shared -- --ignored`.
 
 mod corpus;
+mod denoising;
 mod mesh_formats;
 
 use std::path::{Path, PathBuf};
