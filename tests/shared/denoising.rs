@@ -13,7 +13,8 @@ fn errors(backend: BackendKind, name: &str, samples: u32, side: Option<u32>) -> 
     let mut options = LoadOptions::default();
     options.parameters = [("rfilter".into(), "box".into())].into();
     let scene = Scene::load(shared(&format!("corpus/mitsuba/{name}/scene.xml")), &options).unwrap();
-    let (mut settings, mut look, mut capture) = (scene.settings(), scene.look(), Capture::default());
+    let (mut settings, mut look, mut capture) =
+        (scene.settings(), scene.look(), Capture::default());
     let (width, height) = (settings.width, settings.height);
     let window = side.map_or(Crop::new(0, 0, width, height), |side| {
         Crop::new((width - side) / 2, (height - side) / 2, side, side)
@@ -32,8 +33,11 @@ fn errors(backend: BackendKind, name: &str, samples: u32, side: Option<u32>) -> 
     );
     let rows = reference.unwrap().layer_data.channel_data.pixels;
     let rows = &rows[window.y as usize..][..window.height as usize];
-    let reference: Vec<[f32; 3]> =
-        rows.iter().flat_map(|row| &row[window.x as usize..][..window.width as usize]).copied().collect();
+    let reference: Vec<[f32; 3]> = rows
+        .iter()
+        .flat_map(|row| &row[window.x as usize..][..window.width as usize])
+        .copied()
+        .collect();
     [frame.radiance(), frame.denoised()].map(|picture| rel_mse(picture, &reference))
 }
 

@@ -8,5 +8,5 @@ mod compare;
 mod determinism;
 mod lifetime;
 mod outputs;
-mod profiling;
 mod post;
+mod profiling;
