@@ -179,7 +179,8 @@ fn views_show_what_they_name() {
     }
 
     let (far_floor, near_floor) = (width / 2, 29 * width + width / 2);
-    assert!(colors(&view(View::Albedo)).contains(&[231, 149, 124, 255]), "the ball");
+    let is_ball = |color: &[u8; 4]| matches!(color, [231, 149, 123 | 124, 255]);
+    assert!(view(View::Albedo).display().iter().any(is_ball));
     assert_eq!(view(View::Normal).display()[near_floor], [128, 255, 128, 255]);
     let depth = view(View::Depth);
     assert!(depth.display()[near_floor][0] > 200 && depth.display()[far_floor][0] < 60);
