@@ -2,11 +2,16 @@
 
 mod adaptive;
 mod backends;
+mod checkpoint;
 mod command;
 mod command_line;
 mod compare;
 mod determinism;
 mod lifetime;
+mod long_runs;
 mod outputs;
 mod post;
 mod profiling;
+mod series;
+mod slurm;
+mod workspace;

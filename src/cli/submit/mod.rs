@@ -37,6 +37,7 @@ const NOT_FOR_TASKS: [&str; 8] = [
 ];
 
 #[derive(clap::Args)]
+#[group(skip)]
 #[command(next_help_heading = "Slurm")]
 #[command(mut_args = |option| match option.get_id().as_str() {
     id if NOT_FOR_TASKS.contains(&id) => option.hide(true),
