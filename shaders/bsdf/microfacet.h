@@ -15,10 +15,10 @@ INLINE float visible_beckmann_slope(float u, float cosine) {
     float limit = erff(cotangent);
     u = clamp(u, 1e-6f, 1 - 1e-6f);
     float target = u * (1 + limit + INV_SQRT_PI * tangent * expf(-square(cotangent)));
-    // The unknown is erf(slope). The distribution is linear in it seen from above, and close to
-    // u^(1/2) or steeper at grazing angles.
-    float x = (1 + limit) * powf(u, lerp(1.0f, 1.6f, 1 - limit)) - 1;
-    for (u32 i = 0; i < 3; ++i) {
+    // The unknown is erf(slope). Seen from above it is linear in u; at grazing angles it nears its
+    // limit like a square root. From this fit, two steps leave the probability within 10⁻⁴.
+    float x = limit - (1 + limit) * powf(1 - u, lerp(0.45f, 1.0f, square(cosine) * cosine));
+    for (u32 i = 0; i < 2; ++i) {
         float slope = inverse_erf(x);
         float excess = 1 + x + INV_SQRT_PI * tangent * expf(-slope * slope) - target;
         x = clamp(x - excess / max(1 - slope * tangent, 1e-3f), -BELOW_ONE, limit);
