@@ -150,6 +150,9 @@ struct PbrBase {
                         float transmission) {
         float opaque = (1 - metallic) * (1 - transmission);
         Rgb reflected = dielectric.albedo(table), boost = dielectric.compensation(table);
+        // From inside a volume the opaque share is bare. A boundary over it would trap for ever the
+        // light that it scatters beyond the critical angle.
+        if (eta < 1) boost = splat(0);
         diffuse = color * (opaque * saturate(1 - max_component(reflected * boost)));
         Rgb of_dielectric = boost * opaque, of_metal = metal.compensation(table) * metallic;
         if (transmits) {
