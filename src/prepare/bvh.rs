@@ -11,6 +11,7 @@ use obvhs::triangle::Triangle;
 use rayon::prelude::*;
 
 use super::BlockData;
+use super::balanced::balanced_tree;
 use crate::abi;
 use crate::scene::Bounds;
 
@@ -104,8 +105,13 @@ impl Bvh {
             2,
         );
         ReinsertionOptimizer::default().run(&mut binary, reinsertion, None);
-        let wide = bvh2_to_cwbvh(&binary, leaf_size, true, false);
-        let nodes: Vec<abi::BvhNode> = wide.nodes.par_iter().map(convert).collect();
+        let mut wide = bvh2_to_cwbvh(&binary, leaf_size, true, false);
+        let mut nodes: Vec<abi::BvhNode> = wide.nodes.par_iter().map(convert).collect();
+        // Boxes that coincide are merged one at a time, into a chain. Two levels share the stack.
+        if depth(&nodes) >= abi::BVH_STACK_SIZE / 2 {
+            wide = bvh2_to_cwbvh(&balanced_tree(boxes), leaf_size, true, false);
+            nodes = wide.nodes.par_iter().map(convert).collect();
+        }
         let mut order = vec![0; wide.primitive_indices.len()];
         for (node, source) in nodes.iter().zip(&wide.nodes) {
             let first = node.first_primitive as usize;

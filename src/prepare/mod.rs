@@ -1,6 +1,7 @@
 //! Turns a scene into the flat arrays that the shaders read. Nothing here touches a device.
 
 mod albedo;
+mod balanced;
 mod block;
 mod bvh;
 mod camera;
