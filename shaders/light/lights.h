@@ -41,6 +41,20 @@ INLINE LightSample sample_lights(const SceneView& scene, const Receiver& receive
     return sample_environment(environment, receiver.normal, u).picked_with(environment.probability);
 }
 
+/// The density with which `sample_lights` finds this point of an emitting surface.
+INLINE float surface_light_pdf(const SceneView& scene, const Receiver& receiver,
+                               const Surface& surface, u32 primitive) {
+    const LightsView& lights = scene.lights;
+    u32 index = lights.of_primitive[surface.part.light_offset + (primitive & ~HIT_QUADRIC)];
+    if (index == NONE) return 0;
+    const Light& light = load(lights.lights + index);
+    float pdf = lights.local_probability *
+                area_light_pdf(scene, light, receiver.position, surface.position, surface.normal);
+    if (uses(scene, FEATURE_LIGHT_TREE))
+        pdf *= pick_probability(lights.nodes, receiver, light.node);
+    return pdf;
+}
+
 /// The light from an emitting surface that a ray from `receiver`, drawn with density `pdf`, hit;
 /// weighted against sampling the lights.
 INLINE Rgb light_from_surface(const SceneView& scene, const Receiver& receiver, float pdf,
@@ -48,15 +62,7 @@ INLINE Rgb light_from_surface(const SceneView& scene, const Receiver& receiver, 
     const Material& material = scene.materials[surface.part.material];
     Rgb radiance = read_color(scene, material.emission, surface.point);
     if (pdf == SINGLE_DIRECTION) return radiance;
-    const LightsView& lights = scene.lights;
-    u32 index = lights.of_primitive[surface.part.light_offset + (primitive & ~HIT_QUADRIC)];
-    if (index == NONE) return radiance;
-    const Light& light = load(lights.lights + index);
-    float other = lights.local_probability *
-                  area_light_pdf(scene, light, receiver.position, surface.position, surface.normal);
-    if (uses(scene, FEATURE_LIGHT_TREE))
-        other *= pick_probability(lights.nodes, receiver, light.node);
-    return radiance * mis_weight(pdf, other);
+    return radiance * mis_weight(pdf, surface_light_pdf(scene, receiver, surface, primitive));
 }
 
 /// The same for a ray that left the scene.

@@ -18,6 +18,8 @@ pub(crate) mod nvtx;
 mod optix;
 mod own_bvh;
 mod post;
+#[cfg(test)]
+mod probe;
 mod processor;
 mod scene;
 mod stream;
@@ -29,6 +31,8 @@ pub(crate) use film::{FilmState, Goal};
 pub(crate) use memory::Lease;
 pub(crate) use post::{Developed, Planes, Post, PostOrder, Stage};
 pub use post::{StageFrame, StagePlanes, StageResult};
+#[cfg(test)]
+pub(crate) use probe::Probe;
 pub(crate) use stream::Interval;
 pub(crate) use tracing::{Launched, Tracing};
 

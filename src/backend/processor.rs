@@ -26,6 +26,13 @@ pub(super) enum Code {
     Gpu(Function),
 }
 
+impl<A> Kernel<A> {
+    /// `A` must be the type that the kernel is listed with.
+    pub fn new(code: Code) -> Self {
+        Self { code, arguments: PhantomData }
+    }
+}
+
 impl Processor {
     /// A kernel from the `WEFT_KERNEL` lists. `A` must be the type that it is listed with.
     pub fn kernel<A: Pod>(&self, name: &str) -> Result<Kernel<A>> {
@@ -33,7 +40,7 @@ impl Processor {
             Self::Cpu(cores) => Code::Cpu(cores.function(name)?),
             Self::Gpu(gpu) => Code::Gpu(gpu.shared_function(name)?),
         };
-        Ok(Kernel { code, arguments: PhantomData })
+        Ok(Kernel::new(code))
     }
 
     pub fn is_gpu(&self) -> bool {

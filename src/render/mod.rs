@@ -6,6 +6,8 @@ mod memory;
 mod planner;
 mod progress;
 mod renderer;
+#[cfg(test)]
+mod tests;
 
 pub use frame::{Capture, Frame};
 pub use frames::{Previews, Schedule};

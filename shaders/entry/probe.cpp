@@ -1,0 +1,4 @@
+// The kernel through which tests question the shaders, for the cpu backend.
+#include "platform/cpu_kernel.h"
+
+#include "probe/kernels.h"

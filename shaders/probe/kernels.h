@@ -1,0 +1,4 @@
+// The kernel that only tests run. The includer defines WEFT_KERNEL.
+#include "probe/probe.h"
+
+WEFT_KERNEL(probe, ProbeArguments)
