@@ -108,7 +108,7 @@ impl Bvh {
         let mut wide = bvh2_to_cwbvh(&binary, leaf_size, true, false);
         let mut nodes: Vec<abi::BvhNode> = wide.nodes.par_iter().map(convert).collect();
         // Boxes that coincide are merged one at a time, into a chain. Two levels share the stack.
-        if depth(&nodes) >= abi::BVH_STACK_SIZE / 2 {
+        if depth(&nodes) >= abi::BVH_STACK_SIZE * 2 / 3 {
             wide = bvh2_to_cwbvh(&balanced_tree(boxes), leaf_size, true, false);
             nodes = wide.nodes.par_iter().map(convert).collect();
         }
