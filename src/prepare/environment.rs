@@ -2,11 +2,11 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec4;
+use glam::{DAffine3, Vec4};
 use rayon::prelude::*;
 
 use crate::abi;
-use crate::scene::{Image, RowPlacement, luminance};
+use crate::scene::{Environment, Image, RowPlacement, luminance};
 
 /// The arrays behind an `abi::EnvironmentView`.
 pub(crate) struct EnvironmentMap {
@@ -90,6 +90,6 @@ pub(super) fn rough_mean(image: &Image) -> f32 {
 }
 
 /// From the scene's directions to the map's.
-pub(crate) fn to_map(environment: &crate::scene::Environment) -> crate::abi::Affine {
-    glam::DAffine3::from_mat3(environment.rotation.transpose()).into()
+pub(crate) fn to_map(environment: &Environment) -> abi::Affine {
+    DAffine3::from_mat3(environment.rotation.transpose()).into()
 }

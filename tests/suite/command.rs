@@ -43,10 +43,15 @@ pub struct Exr {
 
 impl Folder {
     pub fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
+        let folder = Self::empty("weft");
         folder.write("card.toml", CARD);
         folder.write("ball.toml", BALL);
         folder
+    }
+
+    /// Its name starts with `prefix`.
+    pub fn empty(prefix: &str) -> Self {
+        Self(tempfile::Builder::new().prefix(prefix).tempdir().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -63,8 +68,12 @@ impl Folder {
 
     /// The names of its files, sorted.
     pub fn names(&self) -> Vec<String> {
+        self.names_in("")
+    }
+
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
         let name = |entry: std::io::Result<fs::DirEntry>| entry.unwrap().file_name().into_string();
-        let mut names: Vec<_> = fs::read_dir(&self.0).unwrap().flat_map(name).collect();
+        let mut names: Vec<_> = fs::read_dir(self.path(folder)).unwrap().flat_map(name).collect();
         names.sort();
         names
     }

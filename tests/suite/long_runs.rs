@@ -5,7 +5,8 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use crate::checkpoint::{assert_close, channel, channels};
-use crate::workspace::{Workspace, wait_until};
+use crate::command::Folder;
+use crate::running::wait_until;
 
 /// Too many samples for any machine to finish.
 const ENDLESS: &str = "--spp 1000000000";
@@ -21,43 +22,43 @@ fn total_samples(checkpoint: &Path) -> u64 {
 #[test]
 fn a_signal_saves_everything_and_the_same_command_continues() {
     for (signal, status) in [("INT", 130), ("TERM", 143)] {
-        let space = Workspace::new();
+        let folder = Folder::with_scene("weft");
         let render = "render scene.toml --checkpoint-interval 0.01 --stats stats.json";
-        let mut child = space.start(&format!("{render} {ENDLESS} --checkpoint c.exr -o out.png"));
-        wait_until("a checkpoint is written", || space.path("c.exr").exists());
+        let mut child = folder.start(&format!("{render} {ENDLESS} --checkpoint c.exr -o out.png"));
+        wait_until("a checkpoint is written", || folder.path("c.exr").exists());
         assert_eq!(child.stop(signal), Some(status));
-        assert!(image::open(space.path("out.png")).is_ok());
-        let (stats, saved) = (space.json("stats.json"), total_samples(&space.path("c.exr")));
+        assert!(image::open(folder.path("out.png")).is_ok());
+        let (stats, saved) = (folder.json("stats.json"), total_samples(&folder.path("c.exr")));
         assert_eq!(
             (&stats["stop_reason"], &stats["samples"]),
             (&"interrupted".into(), &saved.into())
         );
 
-        let samples = channel(&space.path("c.exr"), "weft.count")[0] + 3;
-        space.run(&format!("{render} --spp {samples} --checkpoint c.exr -o out.png"));
-        assert_eq!(space.json("stats.json")["samples"], 3 * 24 * 16);
-        space.run(&format!("render scene.toml --spp {samples} -o whole.png"));
-        assert_eq!(space.read("out.png"), space.read("whole.png"));
+        let samples = channel(&folder.path("c.exr"), "weft.count")[0] + 3;
+        folder.run(&format!("{render} --spp {samples} --checkpoint c.exr -o out.png"));
+        assert_eq!(folder.json("stats.json")["samples"], 3 * 24 * 16);
+        folder.run(&format!("render scene.toml --spp {samples} -o whole.png"));
+        assert_eq!(folder.read("out.png"), folder.read("whole.png"));
     }
 }
 
 #[test]
 fn fifty_kills_lose_neither_the_checkpoint_nor_an_output() {
-    let space = Workspace::new();
+    let folder = Folder::with_scene("weft");
     let render = "render scene.toml --size 64x48 --noise 0.003 --denoise off -o out.png -o out.exr";
     let keep = "--checkpoint c.exr --checkpoint-interval 0.001";
-    let checkpoint = space.path("c.exr");
+    let checkpoint = folder.path("c.exr");
     let mut samples = 4;
-    space.run(&format!("{render} {keep} --spp {samples}"));
+    folder.run(&format!("{render} {keep} --spp {samples}"));
     let (mut random, mut kills) = (fastrand::Rng::with_seed(50), 0);
     while kills < 50 {
         let (before, saved) = (modified(&checkpoint), total_samples(&checkpoint));
         samples += random.u32(1..6);
-        let mut child = space.start(&format!("{render} {keep} --spp {samples}"));
+        let mut child = folder.start(&format!("{render} {keep} --spp {samples}"));
         // Counting from a file's draft makes kills land among the writes on any machine.
-        let drafts = space.names("").len();
+        let drafts = folder.names().len();
         wait_until("something is written", || {
-            child.has_ended() || modified(&checkpoint) != before || space.names("").len() > drafts
+            child.has_ended() || modified(&checkpoint) != before || folder.names().len() > drafts
         });
         let scale = random.u8(6..16);
         let delay = random.u64(..1 << scale);
@@ -66,21 +67,21 @@ fn fifty_kills_lose_neither_the_checkpoint_nor_an_output() {
         assert!(samples < 5000, "the renders end too quickly to be killed");
 
         assert!(weft::Merged::new(&[&checkpoint]).is_ok() && total_samples(&checkpoint) >= saved);
-        assert!(image::open(space.path("out.png")).is_ok());
-        assert_eq!(channel(&space.path("out.exr"), "R").len(), 64 * 48);
+        assert!(image::open(folder.path("out.png")).is_ok());
+        assert_eq!(channel(&folder.path("out.exr"), "R").len(), 64 * 48);
     }
-    space.run(&format!("{render} {keep} --spp {samples}"));
-    let survivor = space.read("out.exr");
-    space.run(&format!("{render} --checkpoint whole.exr --spp {samples}"));
-    assert!(survivor == space.read("out.exr"));
-    assert!(channels(&checkpoint) == channels(&space.path("whole.exr")));
+    folder.run(&format!("{render} {keep} --spp {samples}"));
+    let survivor = folder.read("out.exr");
+    folder.run(&format!("{render} --checkpoint whole.exr --spp {samples}"));
+    assert!(survivor == folder.read("out.exr"));
+    assert!(channels(&checkpoint) == channels(&folder.path("whole.exr")));
 }
 
 #[test]
 #[ignore = "needs root"]
 fn a_full_disk_leaves_the_old_files() {
-    let space = Workspace::new();
-    fs::create_dir(space.path("disk")).unwrap();
+    let folder = Folder::with_scene("weft");
+    fs::create_dir(folder.path("disk")).unwrap();
     // The mount is private to the script, and ends with it.
     let script = r#"
         set -e
@@ -96,20 +97,24 @@ fn a_full_disk_leaves_the_old_files() {
         render --spp 8 -o disk/out.png --stats stats.json
     "#;
     let arguments = ["--mount", "sh", "-c", script, env!("CARGO_BIN_EXE_weft")];
-    let ran = space.program("unshare").args(arguments).output().unwrap();
+    let ran = std::process::Command::new("unshare")
+        .args(arguments)
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
     let messages = String::from_utf8_lossy(&ran.stderr);
     assert!(ran.status.success(), "{messages}");
     assert_eq!(ran.stdout, b"status 1\n");
     assert!(messages.contains("error: cannot write disk/c.exr: No space left"), "{messages}");
-    assert!(space.path("elsewhere.png").exists());
-    assert_eq!(space.json("stats.json")["earlier_samples"], 4 * 24 * 16);
+    assert!(folder.path("elsewhere.png").exists());
+    assert_eq!(folder.json("stats.json")["earlier_samples"], 4 * 24 * 16);
 }
 
 #[test]
 fn what_is_not_this_renders_checkpoint_is_left_untouched() {
-    let space = Workspace::new();
-    space.run("render scene.toml --spp 2 --checkpoint c.exr -o plain.exr");
-    let before = [space.read("c.exr"), space.read("plain.exr")];
+    let folder = Folder::with_scene("weft");
+    folder.run("render scene.toml --spp 2 --checkpoint c.exr -o plain.exr");
+    let before = [folder.read("c.exr"), folder.read("plain.exr")];
     for (options, status, cause) in [
         ("--checkpoint c.exr --seed 9 --fov 20", 1, "seed (0, not 9), the scene's camera"),
         ("--checkpoint plain.exr", 1, "not a checkpoint"),
@@ -120,27 +125,28 @@ fn what_is_not_this_renders_checkpoint_is_left_untouched() {
         ("--checkpoint new.exr --part 0/5", 2, "fewer parts"),
         ("--part 0/2", 2, "--checkpoint"),
     ] {
-        space.fails(&format!("render scene.toml --spp 4 {options}"), status, cause);
+        folder.fails(&format!("render scene.toml --spp 4 {options}"), status, cause);
     }
-    assert!(before == [space.read("c.exr"), space.read("plain.exr")]);
-    assert_eq!(space.names(""), ["c.exr", "plain.exr", "scene.toml"]);
-    space.run("render scene.toml --spp 4 --checkpoint c.exr --view-transform agx --denoise filter");
+    assert!(before == [folder.read("c.exr"), folder.read("plain.exr")]);
+    assert_eq!(folder.names(), ["c.exr", "plain.exr", "scene.toml"]);
+    folder
+        .run("render scene.toml --spp 4 --checkpoint c.exr --view-transform agx --denoise filter");
 }
 
 #[test]
 fn four_parts_merge_with_their_guides_and_without_the_scene() {
-    let space = Workspace::new();
+    let folder = Folder::with_scene("weft");
     let render = "render scene.toml --spp 64 --transparent --crop 2,1,20,14";
     for part in 0..4 {
-        space.run(&format!("{render} --part {part}/4 --checkpoint {part}.exr"));
+        folder.run(&format!("{render} --part {part}/4 --checkpoint {part}.exr"));
     }
-    assert_eq!(space.names(""), ["0.exr", "1.exr", "2.exr", "3.exr", "scene.toml"]);
-    space.run(&format!("{render} --aov all --denoise off -o whole.exr -o whole.png"));
-    fs::remove_file(space.path("scene.toml")).unwrap();
-    space.run("merge 3.exr 1.exr 0.exr 2.exr --aov all --denoise off -o merged.exr -o merged.png");
+    assert_eq!(folder.names(), ["0.exr", "1.exr", "2.exr", "3.exr", "scene.toml"]);
+    folder.run(&format!("{render} --aov all --denoise off -o whole.exr -o whole.png"));
+    fs::remove_file(folder.path("scene.toml")).unwrap();
+    folder.run("merge 3.exr 1.exr 0.exr 2.exr --aov all --denoise off -o merged.exr -o merged.png");
 
     let values = |file: &str, name: &str| {
-        Vec::from_iter(channel(&space.path(file), name).into_iter().map(f32::from_bits))
+        Vec::from_iter(channel(&folder.path(file), name).into_iter().map(f32::from_bits))
     };
     for name in ["R", "G", "B", "A", "samples.Y", "object.Y"] {
         assert_close(values("merged.exr", name), values("whole.exr", name));
@@ -152,16 +158,19 @@ fn four_parts_merge_with_their_guides_and_without_the_scene() {
     // Parts see smaller batches, which are less well stratified, so they may err on the safe side.
     let error = |file| values(file, "error.Y").iter().sum::<f32>();
     assert!((0.8..2.0).contains(&(error("merged.exr") / error("whole.exr"))));
-    let [merged, whole] = ["merged.png", "whole.png"].map(|name| space.pixels(name));
+    let [merged, whole] = ["merged.png", "whole.png"].map(|name| folder.pixels(name));
     assert!(
         merged.len() == whole.len() && merged.iter().zip(whole).all(|(a, b)| a.abs_diff(b) <= 1)
     );
 
-    space.fails("merge 0.exr 2.exr -o new.png", 1, "parts 1/4, 3/4 are missing");
-    space.fails("merge 0.exr 1.exr 2.exr 3.exr 1.exr -o new.png", 1, "duplicate");
-    space.fails("merge 0.exr 1.exr 2.exr 3.exr -o 0.exr", 2, "one of the inputs");
-    assert!(!space.path("new.png").exists());
+    folder.fails("merge 0.exr 2.exr -o new.png", 1, "parts 1/4, 3/4 are missing");
+    folder.fails("merge 0.exr 1.exr 2.exr 3.exr 1.exr -o new.png", 1, "duplicate");
+    folder.fails("merge 0.exr 1.exr 2.exr 3.exr -o 0.exr", 2, "one of the inputs");
+    assert!(!folder.path("new.png").exists());
     assert!(
-        space.run("merge 0.exr 1.exr 2.exr --partial -o new.png").contains("part 3/4 is missing")
+        folder
+            .run("merge 0.exr 1.exr 2.exr --partial -o new.png")
+            .1
+            .contains("part 3/4 is missing")
     );
 }

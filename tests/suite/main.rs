@@ -12,6 +12,6 @@ mod long_runs;
 mod outputs;
 mod post;
 mod profiling;
+mod running;
 mod series;
 mod slurm;
-mod workspace;

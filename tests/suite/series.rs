@@ -4,15 +4,16 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::workspace::{Workspace, wait_until};
+use crate::command::Folder;
+use crate::running::wait_until;
 
 const TINY: &str = "--size 32x24 --spp 4 --denoise filter";
 
 /// A triangle that moves for one second, away from the lamp that lights it.
-pub fn write_animation(space: &Workspace) {
+fn write_animation(folder: &Folder) {
     let floats: [&[f32]; 3] =
         [&[-1., -1., 0., 1., -1., 0., 0., 1., 0.], &[0., 1.], &[0., 0., 0., 1., 0., -3.]];
-    fs::write(space.path("moving.bin"), bytemuck::cast_slice(&floats.concat())).unwrap();
+    folder.write("moving.bin", bytemuck::cast_slice::<f32, u8>(&floats.concat()));
     let accessor = |offset: u32, count: u32, kind: &str| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind});
     let document = json!({
         "asset": {"version": "2.0"},
@@ -35,42 +36,42 @@ pub fn write_animation(space: &Workspace) {
             "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
         }],
     });
-    fs::write(space.path("moving.gltf"), document.to_string()).unwrap();
+    folder.write("moving.gltf", document.to_string());
 }
 
 #[test]
 fn each_frame_is_the_still_of_its_moment() {
-    let space = Workspace::new();
-    write_animation(&space);
+    let folder = Folder::with_scene("weft");
+    write_animation(&folder);
     let render = format!("render moving.gltf {TINY} --exposure -4");
-    space.run(&format!("{render} --frames all --fps 2 -o out/f##.png -o out/f.exr"));
+    folder.run(&format!("{render} --frames all --fps 2 -o out/f##.png -o out/f.exr"));
     let names = ["f00.png", "f01.png", "f02.png", "f_0000.exr", "f_0001.exr", "f_0002.exr"];
-    assert_eq!(space.names("out"), names);
+    assert_eq!(folder.names_in("out"), names);
     for (frame, time) in [("out/f00.png", 0.0), ("out/f01.png", 0.5), ("out/f02.png", 1.0)] {
-        space.run(&format!("{render} --pose {time} -o still.png"));
-        assert_eq!(space.pixels(frame), space.pixels("still.png"), "{frame}");
+        folder.run(&format!("{render} --pose {time} -o still.png"));
+        assert_eq!(folder.pixels(frame), folder.pixels("still.png"), "{frame}");
     }
-    assert_ne!(space.pixels("out/f00.png"), space.pixels("out/f01.png"));
-    space.run(&format!("{render} --frames 7,1-5:4 -o other/{{name}}.%03d.png"));
-    assert_eq!(space.names("other"), ["moving.001.png", "moving.005.png", "moving.007.png"]);
+    assert_ne!(folder.pixels("out/f00.png"), folder.pixels("out/f01.png"));
+    folder.run(&format!("{render} --frames 7,1-5:4 -o other/{{name}}.%03d.png"));
+    assert_eq!(folder.names_in("other"), ["moving.001.png", "moving.005.png", "moving.007.png"]);
 }
 
 #[test]
 fn the_exposure_is_the_same_in_all_frames_of_all_runs() {
-    let space = Workspace::new();
-    write_animation(&space);
+    let folder = Folder::with_scene("weft");
+    write_animation(&folder);
     let render = format!("render moving.gltf {TINY} --fps 4 -o #.png");
-    space.run(&format!("{render} --frames 0-2"));
-    space.run(&format!("{render} --frames 4"));
+    folder.run(&format!("{render} --frames 0-2"));
+    folder.run(&format!("{render} --frames 4"));
     let exposure = |name: &str| {
-        let file = png::Decoder::new(std::io::Cursor::new(space.read(name))).read_info().unwrap();
+        let file = png::Decoder::new(std::io::Cursor::new(folder.read(name))).read_info().unwrap();
         let text = file.info().utf8_text[0].get_text().unwrap();
         serde_json::from_str::<serde_json::Value>(&text).unwrap()["exposure"].as_f64().unwrap()
     };
     assert_eq!(["1.png", "2.png", "4.png"].map(exposure), [exposure("0.png"); 3]);
     // By itself, the first frame is metered darker and the last brighter.
     for time in [0, 1] {
-        space.run(&format!("render moving.gltf {TINY} --pose {time} -o still{time}.png"));
+        folder.run(&format!("render moving.gltf {TINY} --pose {time} -o still{time}.png"));
     }
     assert!(
         (exposure("still0.png") + 0.5..exposure("still1.png") - 0.5).contains(&exposure("0.png"))
@@ -79,74 +80,76 @@ fn the_exposure_is_the_same_in_all_frames_of_all_runs() {
 
 #[test]
 fn a_turntable_frame_does_not_depend_on_those_before_it() {
-    let space = Workspace::new();
+    let folder = Folder::with_scene("weft");
     // The studio turns with the camera.
     let model = "version = 1\n[[shape]]\ntype = \"box\"\nsize = [1, 2, 3]\n";
-    fs::write(space.path("box.toml"), model).unwrap();
+    folder.write("box.toml", model);
     let render = format!("render box.toml {TINY} --turntable 12");
-    space.run(&format!("{render} -o all/#.png --stats stats.json"));
-    assert_eq!(space.json("stats.json")["samples"], 12 * 4 * 32 * 24);
-    space.run(&format!("{render} --frames 11 -o one/#.png"));
-    assert_eq!(space.read("all/11.png"), space.read("one/11.png"));
-    assert_ne!(space.pixels("all/10.png"), space.pixels("all/11.png"));
+    folder.run(&format!("{render} -o all/#.png --stats stats.json"));
+    assert_eq!(folder.json("stats.json")["samples"], 12 * 4 * 32 * 24);
+    folder.run(&format!("{render} --frames 11 -o one/#.png"));
+    assert_eq!(folder.read("all/11.png"), folder.read("one/11.png"));
+    assert_ne!(folder.pixels("all/10.png"), folder.pixels("all/11.png"));
 
-    let third = space.read("all/3.png");
-    fs::remove_file(space.path("all/3.png")).unwrap();
-    fs::write(space.path("all/4.png"), "kept").unwrap();
-    assert!(space.run(&format!("{render} -o all/#.png --skip-existing")).contains("Skipped 11"));
-    assert_eq!((space.read("all/3.png"), space.read("all/4.png")), (third, b"kept".into()));
+    let third = folder.read("all/3.png");
+    fs::remove_file(folder.path("all/3.png")).unwrap();
+    folder.write("all/4.png", "kept");
+    assert!(folder.run(&format!("{render} -o all/#.png --skip-existing")).1.contains("Skipped 11"));
+    assert_eq!((folder.read("all/3.png"), folder.read("all/4.png")), (third, b"kept".into()));
 }
 
 #[test]
 fn an_interrupted_frame_is_not_taken_for_a_finished_one() {
-    let space = Workspace::new();
+    let folder = Folder::with_scene("weft");
     let render = "render scene.toml --turntable 2 --skip-existing -o out/#.png";
-    let mut child = space.start(&format!("{render} --spp 1000000000 --preview now.png"));
-    wait_until("it is tracing", || space.path("now.png").exists());
+    let mut child = folder.start(&format!("{render} --spp 1000000000 --preview now.png"));
+    wait_until("it is tracing", || folder.path("now.png").exists());
     assert_eq!(child.stop("INT"), Some(130));
-    assert_eq!(space.names("out"), ["0.unfinished.png"]);
+    assert_eq!(folder.names_in("out"), ["0.unfinished.png"]);
 
     let keep = "--checkpoint kept/#.exr --checkpoint-interval 0.01 --discard-checkpoint";
-    let mut child = space.start(&format!("{render} {keep} --spp 1000000000"));
-    wait_until("a checkpoint is written", || space.path("kept/0.exr").exists());
+    let mut child = folder.start(&format!("{render} {keep} --spp 1000000000"));
+    wait_until("a checkpoint is written", || folder.path("kept/0.exr").exists());
     assert_eq!(child.stop("TERM"), Some(143));
-    assert_eq!(space.names("out"), ["0.unfinished.png"]);
-    assert!(space.run(&format!("{render} {keep} --spp 2")).contains("Continuing from kept/0.exr"));
-    assert_eq!(space.names("out"), ["0.png", "1.png"]);
-    assert!(space.names("kept").is_empty());
+    assert_eq!(folder.names_in("out"), ["0.unfinished.png"]);
+    assert!(
+        folder.run(&format!("{render} {keep} --spp 2")).1.contains("Continuing from kept/0.exr")
+    );
+    assert_eq!(folder.names_in("out"), ["0.png", "1.png"]);
+    assert!(folder.names_in("kept").is_empty());
 }
 
 #[test]
 fn a_batch_goes_on_past_failures_and_lists_them() {
-    let space = Workspace::new();
-    write_animation(&space);
-    fs::write(space.path("broken.obj"), "v 0 0 0\nf 1 2 3\n").unwrap();
+    let folder = Folder::with_scene("weft");
+    write_animation(&folder);
+    folder.write("broken.obj", "v 0 0 0\nf 1 2 3\n");
     fs::write(
-        space.path("wide.toml"),
+        folder.path("wide.toml"),
         "version = 1\n[base]\nbuiltin = true\n[render]\nsize = [40, 20]",
     )
     .unwrap();
     let options = "--spp 4 --denoise filter --crop 0,0,24,16";
     let batch = "render broken.obj scene.toml absent.glb moving.gltf wide.toml -o out/{name}.png";
     let messages =
-        space.fails(&format!("{batch} {options}"), 1, "2 of 5 scenes failed:\n  broken.obj");
+        folder.fails(&format!("{batch} {options}"), 1, "2 of 5 scenes failed:\n  broken.obj");
     assert!(messages.contains("\n  absent.glb"), "{messages}");
-    assert_eq!(space.names("out"), ["moving.png", "scene.png", "wide.png"]);
+    assert_eq!(folder.names_in("out"), ["moving.png", "scene.png", "wide.png"]);
     for (scene, name) in [("scene.toml", "scene"), ("moving.gltf", "moving"), ("wide.toml", "wide")]
     {
-        space.run(&format!("render {scene} {options} -o alone.png"));
-        assert_eq!(space.read("alone.png"), space.read(&format!("out/{name}.png")), "{name}");
+        folder.run(&format!("render {scene} {options} -o alone.png"));
+        assert_eq!(folder.read("alone.png"), folder.read(&format!("out/{name}.png")), "{name}");
     }
     // What is there is skipped unread.
-    fs::write(space.path("out/broken.png"), "").unwrap();
-    space.fails(&format!("{batch} {options} --skip-existing"), 1, "1 of 5 scenes failed");
+    folder.write("out/broken.png", "");
+    folder.fails(&format!("{batch} {options} --skip-existing"), 1, "1 of 5 scenes failed");
 }
 
 #[test]
 fn nonsense_is_refused_before_anything_is_written() {
-    let space = Workspace::new();
-    fs::create_dir(space.path("b")).unwrap();
-    fs::copy(space.path("scene.toml"), space.path("b/scene.toml")).unwrap();
+    let folder = Folder::with_scene("weft");
+    fs::create_dir(folder.path("b")).unwrap();
+    fs::copy(folder.path("scene.toml"), folder.path("b/scene.toml")).unwrap();
     for (options, cause) in [
         ("b/scene.toml", "scene.toml and b/scene.toml would both be written to scene.png"),
         ("other.glb -o out/same.png", "{name}"),
@@ -158,9 +161,11 @@ fn nonsense_is_refused_before_anything_is_written() {
         ("--turntable 8 --frames 4-8", "only frames 0 to 7"),
         ("--fps 30", "--frames"),
     ] {
-        space.fails(&format!("render scene.toml {options}"), 2, cause);
+        folder.fails(&format!("render scene.toml {options}"), 2, cause);
     }
-    assert_eq!(space.names(""), ["b", "scene.toml"]);
-    space.run("render scene.toml b/scene.toml --spp 1 -o out/{folder}-{name}.png");
-    assert!(space.names("out").contains(&"b-scene.png".into()) && space.names("out").len() == 2);
+    assert_eq!(folder.names(), ["b", "scene.toml"]);
+    folder.run("render scene.toml b/scene.toml --spp 1 -o out/{folder}-{name}.png");
+    assert!(
+        folder.names_in("out").contains(&"b-scene.png".into()) && folder.names_in("out").len() == 2
+    );
 }

@@ -42,6 +42,7 @@ const NOT_FOR_TASKS: [&str; 8] = [
 #[command(mut_args = |option| match option.get_id().as_str() {
     id if NOT_FOR_TASKS.contains(&id) => option.hide(true),
     "checkpoint_interval" => option.requires(clap::builder::Resettable::Reset),
+    "scenes" => option.help_heading(None).help("The scene, as for weft render"),
     _ => option,
 })]
 pub struct Arguments {
