@@ -47,4 +47,6 @@ pub use scene::{
     Camera, CameraOptions, Crop, Denoiser, Ground, Limits, LoadOptions, Look, PixelFilter,
     ProjectionKind, Scene, Settings, Summary, UpAxis, View, ViewTransform,
 };
+#[cfg(feature = "window")]
+pub use viewer::Desktop;
 pub use viewer::{Benchmark, Server, Viewer};

@@ -70,7 +70,7 @@ impl Viewer {
         Ok(Benchmark {
             resolution: frames.get(frames.len() / 2).ok_or_else(too_short)?.size,
             frames_per_second: count / (end - start).as_secs_f64(),
-            view: self.remote.latest().state.controls.size,
+            view: self.remote.latest().state.size,
             full_share: frames.iter().filter(|frame| frame.is_full).count() as f64 / count,
             median_latency: latencies[latencies.len() / 2],
             slow_latency: latencies[latencies.len() * 95 / 100],

@@ -1,12 +1,12 @@
 //! What a user can ask of the viewer. The page sends these as JSON, such as
 //! `{"set": {"exposure": 1.5}}`, so none of them may name a file.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::render::Schedule;
 use crate::scene::{Denoiser, View, ViewTransform};
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Command {
     Move(Gesture),
@@ -17,13 +17,15 @@ pub(super) enum Command {
     /// Whether the animation runs.
     Play(bool),
     Schedule(Schedule),
+    /// Takes away the environment map that the user chose.
+    RestoreEnvironment,
     /// Clears the error that is shown.
     Dismiss,
 }
 
 /// Points run from 0 to 1 across the view, from its top left. Drags are in view heights, rightwards
 /// and downwards.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Gesture {
     /// Makes the surface at this point the pivot of the drags that follow.
@@ -46,7 +48,7 @@ pub(super) enum Gesture {
 }
 
 /// A value out of range is taken as the nearest one in range.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Edit {
     Exposure(f64),

@@ -1,5 +1,6 @@
 //! The viewer's own thread: it takes commands, keeps the renderer going and publishes the results.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
@@ -11,8 +12,8 @@ use super::figures::{Meter, Status};
 use super::loader::{Job, Loaded, Loader, small_renderer};
 use super::picture::Picture;
 use super::saving::Delivery;
-use super::state::{Controls, Notice, Outline, State};
-use super::{Published, Remote};
+use super::state::{self, Notice, State};
+use super::{Published, Remote, form};
 use crate::backend::{BackendKind, Device};
 use crate::error::Result;
 use crate::render::Schedule;
@@ -25,7 +26,8 @@ const BATCH: usize = 4096;
 #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the window loads and saves"))]
 pub(super) enum Message {
     Command(Command),
-    Load(Job),
+    /// A scene or an environment map.
+    Open(PathBuf),
     /// From the loader, before each `Loaded`.
     Loading,
     Loaded(Result<Box<Loaded>>),
@@ -126,7 +128,7 @@ impl Engine {
                 self.commands += 1;
                 self.obey(command)?;
             }
-            Message::Load(job) => self.loader.send(job),
+            Message::Open(path) => self.loader.send(Job::Open(path, self.document.size())),
             Message::Loading => self.loading = true,
             Message::Loaded(loaded) => {
                 self.loading = false;
@@ -163,6 +165,7 @@ impl Engine {
                 self.playing = (playing && scene.duration() > 0.0).then_some(now);
             }
             Command::Schedule(schedule) => self.set_schedule(schedule),
+            Command::RestoreEnvironment => self.loader.send(Job::RestoreEnvironment),
             Command::Dismiss => self.error = None,
         }
         Ok(())
@@ -219,8 +222,13 @@ impl Engine {
         let (paused, playing) = (self.director.paused, self.playing.is_some());
         let state = State {
             commands: self.commands,
-            scene: Outline::of(&self.document),
-            controls: Controls::of(&self.document, self.schedule, paused, playing),
+            name: self.document.scene.name.clone(),
+            size: self.document.navigator.size,
+            view: self.document.look.view,
+            paused,
+            playing,
+            form: form::sections(&self.document, self.schedule, playing),
+            warnings: state::warnings(&self.document.scene),
             figures: self.meter.read(&mut self.director, self.picture.as_deref(), status),
             error: self.error.clone(),
             notice: self.notice.clone(),

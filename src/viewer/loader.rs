@@ -19,7 +19,6 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 /// How soon a file that has changed is looked at again, to see whether it is still being written.
 const QUIET_INTERVAL: Duration = Duration::from_millis(50);
 
-#[cfg_attr(not(any(test, feature = "window")), expect(dead_code, reason = "a page names no file"))]
 pub(super) enum Job {
     /// A scene, to be framed for a view of this size, or an environment map.
     Open(PathBuf, [u32; 2]),

@@ -13,6 +13,7 @@ mod director;
 mod document;
 mod engine;
 mod figures;
+mod form;
 mod loader;
 mod navigation;
 mod picture;
@@ -22,6 +23,8 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod web;
+#[cfg(feature = "window")]
+mod window;
 
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -34,6 +37,8 @@ use self::engine::{Engine, Message};
 use self::picture::Picture;
 use self::state::State;
 pub use self::web::Server;
+#[cfg(feature = "window")]
+pub use self::window::Desktop;
 use crate::backend::Device;
 use crate::error::{Error, Result};
 use crate::scene::{Look, Scene, Settings};

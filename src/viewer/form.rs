@@ -1,0 +1,200 @@
+//! The panel's controls, described once. The window and the page each draw them in their own way.
+
+use serde::Serialize;
+
+use super::command::{Command, Edit};
+use super::document::Document;
+use crate::render::Schedule;
+use crate::scene::{Denoiser, Projection, View, ViewTransform};
+
+/// In the order of the number keys.
+pub(super) const VIEWS: [(&str, View); 10] = [
+    ("Final", View::Final),
+    ("Raw | denoised", View::Split(0.5)),
+    ("Raw", View::Raw),
+    ("Albedo", View::Albedo),
+    ("Normal", View::Normal),
+    ("Depth", View::Depth),
+    ("Object id", View::ObjectId),
+    ("Error", View::Error),
+    ("Sample count", View::SampleCount),
+    ("Active pixels", View::Active),
+];
+const TRANSFORMS: [(&str, ViewTransform); 4] = [
+    ("sRGB", ViewTransform::Srgb),
+    ("AgX", ViewTransform::Agx),
+    ("PBR Neutral", ViewTransform::Neutral),
+    ("ACES", ViewTransform::Aces),
+];
+const DENOISERS: [(&str, Denoiser); 5] = [
+    ("Automatic", Denoiser::Auto),
+    ("Off", Denoiser::Off),
+    ("Filter", Denoiser::Filter),
+    ("OptiX", Denoiser::Optix),
+    ("Open Image Denoise", Denoiser::Oidn),
+];
+const RESOLUTIONS: [(&str, f64); 3] = [("Full", 1.0), ("Half", 0.5), ("Quarter", 0.25)];
+const SCHEDULES: [(&str, Schedule); 2] =
+    [("Overlap: two streams", Schedule::Overlap), ("Serial: one stream", Schedule::Serial)];
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Section {
+    pub title: &'static str,
+    /// Each with its label.
+    pub controls: Vec<Row>,
+}
+
+type Row = (&'static str, Control);
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub(super) enum Control {
+    Slider(Slider),
+    Choice { options: Vec<(String, Command)>, chosen: usize },
+    Switch { on: bool, flip: Command },
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Slider {
+    /// Infinite for "none". It may lie outside the range, as may one that is typed.
+    pub value: f64,
+    pub range: [f64; 2],
+    pub logarithmic: bool,
+    pub decimals: usize,
+    pub unit: &'static str,
+    /// The page sends this with the new value in place of the present one.
+    #[serde(rename = "edit")]
+    present: Edit,
+    #[serde(skip)]
+    #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "the page uses `present`"))]
+    pub edit: fn(f64) -> Edit,
+}
+
+impl Slider {
+    /// It shows about three digits of its range.
+    fn new(edit: fn(f64) -> Edit, value: f64, range: [f64; 2]) -> Self {
+        let decimals = (3.0 - range[1].log10().ceil()).clamp(0.0, 9.0) as usize;
+        Self { value, range, logarithmic: false, decimals, unit: "", present: edit(value), edit }
+    }
+
+    fn logarithmic(self, decimals: usize) -> Control {
+        Control::Slider(Self { logarithmic: true, decimals, ..self })
+    }
+
+    fn linear(self, unit: &'static str) -> Control {
+        Control::Slider(Self { unit, ..self })
+    }
+}
+
+pub(super) fn sections(document: &Document, schedule: Schedule, playing: bool) -> Vec<Section> {
+    let all = [
+        ("Picture", picture(document)),
+        ("Camera", camera(document)),
+        ("Scene", scene(document, playing)),
+        ("Sampling", sampling(document, schedule)),
+    ];
+    let filled = all.into_iter().filter(|(_, controls)| !controls.is_empty());
+    filled.map(|(title, controls)| Section { title, controls }).collect()
+}
+
+fn picture(Document { look, .. }: &Document) -> Vec<Row> {
+    let view = if let View::Split(_) = look.view { VIEWS[1].1 } else { look.view };
+    let flip = Command::Set(Edit::AutoExposure(!look.auto_exposure));
+    vec![
+        ("View", choice(&VIEWS, view, |view| Command::Set(Edit::View(view)))),
+        ("Exposure", Slider::new(Edit::Exposure, look.exposure.into(), [-8.0, 8.0]).linear("")),
+        ("Auto exposure", Control::Switch { on: look.auto_exposure, flip }),
+        ("Transform", choice(&TRANSFORMS, look.transform, |to| Command::Set(Edit::Transform(to)))),
+        ("Denoiser", choice(&DENOISERS, look.denoiser, |to| Command::Set(Edit::Denoiser(to)))),
+    ]
+}
+
+fn camera(document: &Document) -> Vec<Row> {
+    let (camera, diameter) = (document.camera(), document.navigator.diameter());
+    let names = document.scene.camera_names();
+    let mut rows = Vec::from_iter(named("Camera", &names, document.chosen_camera, Edit::Camera));
+    if let Projection::Perspective { .. } = camera.projection {
+        let [width, height] = document.size();
+        let degrees = 2.0 * camera.half_extent(width, height).y.atan().to_degrees();
+        rows.push(("Field of view", Slider::new(Edit::Fov, degrees, [5.0, 120.0]).linear("°")));
+    }
+    if camera.projection != Projection::Equirectangular {
+        let aperture = Slider::new(Edit::Aperture, camera.aperture, [0.0, 0.04 * diameter]);
+        let focus =
+            Slider::new(Edit::Focus, camera.focus_distance, [0.02 * diameter, 8.0 * diameter]);
+        let decimals = focus.decimals + 1;
+        rows.extend([("Aperture", aperture.linear("")), ("Focus", focus.logarithmic(decimals))]);
+    }
+    rows
+}
+
+fn scene(Document { scene, .. }: &Document, playing: bool) -> Vec<Row> {
+    let mut rows = Vec::new();
+    if let Some(map) = scene.stage.options.environment.as_ref().and_then(|path| path.file_name()) {
+        let options = vec![
+            (map.display().to_string(), Command::Dismiss),
+            ("The scene's own".into(), Command::RestoreEnvironment),
+        ];
+        rows.push(("Environment", Control::Choice { options, chosen: 0 }));
+    }
+    if scene.environment.is_some() {
+        let degrees = scene.environment_rotation();
+        let degrees = if degrees.abs() > 180.0 {
+            (degrees + 180.0).rem_euclid(360.0) - 180.0
+        } else {
+            degrees
+        };
+        rows.push((
+            "Env. rotation",
+            Slider::new(Edit::Rotation, degrees, [-180.0, 180.0]).linear("°"),
+        ));
+    }
+    let index = |names: &[&str], name| names.iter().position(|each| Some(*each) == name);
+    let (variants, clips) = (scene.variant_names(), scene.animation_names());
+    rows.extend(named("Variant", &variants, index(&variants, scene.variant()), Edit::Variant));
+    rows.extend(named("Animation", &clips, index(&clips, scene.animation()), Edit::Animation));
+    if scene.duration() > 0.0 {
+        let time = Slider::new(Edit::Time, scene.time().unwrap_or(0.0), [0.0, scene.duration()]);
+        rows.push(("Time", time.linear(" s")));
+        rows.push(("Play", Control::Switch { on: playing, flip: Command::Play(!playing) }));
+    }
+    rows
+}
+
+fn sampling(document: &Document, schedule: Schedule) -> Vec<Row> {
+    let settings = document.settings(1.0);
+    let noise = settings.limits.noise.unwrap_or(0.0).into();
+    let samples = settings.limits.samples.map_or(f64::INFINITY, f64::from);
+    let resize = |share| Command::Set(Edit::Resolution(share));
+    vec![
+        ("Noise target", Slider::new(Edit::Noise, noise, [0.001, 0.3]).logarithmic(3)),
+        ("Sample limit", Slider::new(Edit::Samples, samples, [1.0, 65_536.0]).logarithmic(0)),
+        ("Depth", Slider::new(Edit::Depth, settings.max_depth.into(), [1.0, 64.0]).logarithmic(0)),
+        ("Resolution", choice(&RESOLUTIONS, document.resolution, resize)),
+        ("Schedule", choice(&SCHEDULES, schedule, Command::Schedule)),
+    ]
+}
+
+fn choice<T: Copy + PartialEq>(all: &[(&str, T)], present: T, choose: fn(T) -> Command) -> Control {
+    Control::Choice {
+        options: all.iter().map(|&(label, value)| (label.into(), choose(value))).collect(),
+        chosen: all.iter().position(|(_, value)| *value == present).unwrap_or(0),
+    }
+}
+
+/// A choice among a scene's names, if it has any.
+fn named(
+    label: &'static str,
+    names: &[&str],
+    chosen: Option<usize>,
+    edit: fn(Option<usize>) -> Edit,
+) -> Option<Row> {
+    let option = |(index, name): (usize, &&str)| {
+        let name = if name.is_empty() { format!("Number {index}") } else { (*name).into() };
+        (name, Command::Set(edit(Some(index))))
+    };
+    let default = ("Default".into(), Command::Set(edit(None)));
+    let options = [default].into_iter().chain(names.iter().enumerate().map(option)).collect();
+    let chosen = chosen.map_or(0, |index| index + 1);
+    (!names.is_empty()).then_some((label, Control::Choice { options, chosen }))
+}

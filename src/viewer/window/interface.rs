@@ -1,0 +1,226 @@
+//! What the window holds: the picture, the panels around it, shortcuts, messages and dialogs.
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Area, Color32, Event, Frame, Id, Key, Margin, Modal, Modifiers, Rect, Ui};
+
+use super::saver::Saver;
+use super::screen::Uploaded;
+use super::stage::Stage;
+use super::{panel, strip, theme};
+use crate::error::Result;
+use crate::viewer::Remote;
+use crate::viewer::command::{Command, Edit, Gesture};
+use crate::viewer::engine::Message;
+use crate::viewer::form::VIEWS;
+use crate::viewer::saving::FileKind;
+use crate::viewer::state::State;
+
+const NOTICE_TIME: Duration = Duration::from_secs(4);
+const VIEW_KEYS: [Key; VIEWS.len()] = {
+    use Key::*;
+    [Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9, Num0]
+};
+const HELP: [(&str, &str); 18] = [
+    ("Drag", "Orbit about the point under the cursor"),
+    ("Middle or Shift drag", "Pan"),
+    ("Right drag", "Look around"),
+    ("Wheel", "Zoom towards the point under the cursor"),
+    ("Click", "Focus there"),
+    ("W A S D, Q E", "Fly; down and up. Shift is faster"),
+    ("F", "Frame all"),
+    ("R", "Back to the scene's camera"),
+    ("1 to 9, 0", "Views"),
+    ("Space", "Pause"),
+    ("P", "Play the animation"),
+    ("T", "Show or hide the panels"),
+    ("Ctrl+S", "Save a PNG in the current folder"),
+    ("Ctrl+E", "Save an EXR"),
+    ("Ctrl+Shift+S", "Save the view as a scene for weft render"),
+    ("Ctrl+O, or drop a file", "Open a model or an environment map"),
+    ("Ctrl+Q", "Quit"),
+    ("H", "This help"),
+];
+
+/// What a key or a button does.
+pub(super) enum Action {
+    Send(Command),
+    Save(FileKind),
+    Open,
+    Help,
+    TogglePanels,
+    Quit,
+}
+
+pub(super) struct Interface {
+    pub is_closing: bool,
+    remote: Remote,
+    saver: Saver,
+    stage: Stage,
+    shows_panels: bool,
+    shows_help: bool,
+    /// The path that is being typed, while that dialog is open.
+    opening: Option<String>,
+    /// The newest notice's number, and when it was first shown.
+    notice: Option<(u64, Instant)>,
+}
+
+impl Interface {
+    pub fn new(remote: Remote) -> Result<Self> {
+        Ok(Self {
+            is_closing: false,
+            saver: Saver::start(remote.clone())?,
+            stage: Stage::new(remote.clone()),
+            remote,
+            shows_panels: true,
+            shows_help: false,
+            opening: None,
+            notice: None,
+        })
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, state: &State, picture: Option<Uploaded>) {
+        let has_keys = !ui.ctx().egui_wants_keyboard_input() && self.opening.is_none();
+        let shortcut = |event: &Event| shortcut(event, state).filter(|_| has_keys);
+        let mut actions: Vec<_> =
+            ui.input(|input| input.events.iter().filter_map(shortcut).collect());
+        let dropped = ui.input(|input| input.raw.dropped_files.clone());
+        for path in dropped.into_iter().filter_map(|file| file.path) {
+            self.remote.post(Message::Open(path));
+        }
+        if self.shows_panels {
+            panel::show(ui, state, &mut actions);
+            strip::show(ui, &state.figures);
+        }
+        let view = ui.available_rect_before_wrap();
+        self.stage.show(ui, view, state, picture, has_keys);
+        self.show_messages(ui, view, state);
+        self.show_help(ui);
+        self.show_opening(ui);
+        for action in actions {
+            self.act(action);
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::Send(command) => self.remote.send(command),
+            Action::Save(kind) => self.saver.save(kind),
+            Action::Open => self.opening = Some(String::new()),
+            Action::Help => self.shows_help = !self.shows_help,
+            Action::TogglePanels => self.shows_panels = !self.shows_panels,
+            Action::Quit => self.is_closing = true,
+        }
+    }
+
+    fn show_messages(&mut self, ui: &Ui, view: Rect, state: &State) {
+        let notice = state.notice.as_ref().filter(|notice| {
+            self.notice.take_if(|(number, _)| *number != notice.number);
+            let (_, since) = self.notice.get_or_insert((notice.number, Instant::now()));
+            let left = NOTICE_TIME.checked_sub(since.elapsed());
+            left.map(|left| ui.ctx().request_repaint_after(left)).is_some()
+        });
+        let is_hovering = ui.input(|input| !input.raw.hovered_files.is_empty());
+        let invitation = is_hovering.then_some("Drop a model or an environment map to open it");
+        if let Some(text) = invitation.or(notice.map(|notice| notice.text.as_str())) {
+            banner(ui, view, Align2::CENTER_BOTTOM, theme::PANEL, text, |_| {});
+        }
+        if let Some(error) = &state.error {
+            banner(ui, view, Align2::CENTER_TOP, theme::FAULT, error, |ui| {
+                if ui.button("Dismiss").clicked() {
+                    self.remote.send(Command::Dismiss);
+                }
+            });
+        }
+    }
+
+    fn show_help(&mut self, ui: &Ui) {
+        if !self.shows_help {
+            return;
+        }
+        let dialog = dialog(ui, "Mouse and keys", |ui| {
+            egui::Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
+                for (keys, effect) in HELP {
+                    ui.colored_label(theme::FAINT, keys);
+                    ui.label(effect);
+                    ui.end_row();
+                }
+            });
+        });
+        self.shows_help = !dialog.should_close();
+    }
+
+    fn show_opening(&mut self, ui: &Ui) {
+        let Some(path) = &mut self.opening else { return };
+        let dialog = dialog(ui, "Open a model or an environment map", |ui| {
+            let field = egui::TextEdit::singleline(path).hint_text("Its path, then Enter");
+            let field = ui.add(field.desired_width(420.0));
+            field.request_focus();
+            ui.input(|input| input.key_pressed(Key::Enter))
+        });
+        if dialog.inner && !path.trim().is_empty() {
+            self.remote.post(Message::Open(path.trim().into()));
+        }
+        if dialog.inner || dialog.should_close() {
+            self.opening = None;
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+fn shortcut(event: &Event, state: &State) -> Option<Action> {
+    let &Event::Key { key, physical_key, pressed: true, repeat: false, modifiers } = event else {
+        return None;
+    };
+    if let Modifiers { command: true, shift, .. } = modifiers {
+        return match key {
+            Key::S => Some(Action::Save(if shift { FileKind::View } else { FileKind::Png })),
+            Key::E => Some(Action::Save(FileKind::Exr)),
+            Key::O => Some(Action::Open),
+            Key::Q => Some(Action::Quit),
+            _ => None,
+        };
+    }
+    Some(Action::Send(match key {
+        Key::H | Key::F1 => return Some(Action::Help),
+        Key::T => return Some(Action::TogglePanels),
+        Key::F => Command::Move(Gesture::FrameAll),
+        Key::R => Command::Move(Gesture::Reset),
+        Key::Space => Command::Pause(!state.paused),
+        Key::P => Command::Play(!state.playing),
+        _ => {
+            let index = VIEW_KEYS.iter().position(|each| Some(*each) == physical_key)?;
+            Command::Set(Edit::View(VIEWS[index].1))
+        }
+    }))
+}
+
+fn banner(
+    ui: &Ui,
+    view: Rect,
+    edge: Align2,
+    fill: Color32,
+    text: &str,
+    more: impl FnOnce(&mut Ui),
+) {
+    let frame = Frame::new().fill(fill).corner_radius(6).inner_margin(Margin::symmetric(12, 7));
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    let text = ui.painter().layout(text.into(), font, theme::TEXT, (view.width() - 64.0).max(64.0));
+    let area = Area::new(Id::new(edge)).pivot(edge).fixed_pos(edge.pos_in_rect(&view.shrink(12.0)));
+    area.show(ui.ctx(), |ui| {
+        frame.show(ui, |ui| {
+            ui.label(text);
+            more(ui);
+        })
+    });
+}
+
+fn dialog<T>(ui: &Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> egui::ModalResponse<T> {
+    let frame = Frame::new().fill(theme::PANEL).corner_radius(8).inner_margin(20);
+    Modal::new(Id::new(title)).frame(frame).show(ui.ctx(), |ui| {
+        ui.heading(title);
+        ui.add_space(6.0);
+        contents(ui)
+    })
+}

@@ -1,0 +1,180 @@
+//! The picture, and what the mouse and the flight keys do over it.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use egui::{
+    Align2, Color32, CursorIcon, Event, FontId, InputState, Key, MouseWheelUnit, PointerButton,
+    Pos2, Rect, Response, Sense, Ui, Vec2,
+};
+use glam::DVec3;
+
+use super::screen::Uploaded;
+use super::theme;
+use crate::scene::View;
+use crate::viewer::Remote;
+use crate::viewer::command::{Command, Edit, Gesture};
+use crate::viewer::state::State;
+
+/// These are places on the keyboard, whatever its layout.
+const FLIGHT: [(Key, DVec3); 6] = [
+    (Key::D, DVec3::X),
+    (Key::A, DVec3::NEG_X),
+    (Key::E, DVec3::Y),
+    (Key::Q, DVec3::NEG_Y),
+    (Key::W, DVec3::Z),
+    (Key::S, DVec3::NEG_Z),
+];
+const SHIFT_SPEED: f64 = 4.0;
+/// After a stall, the camera flies no further than it would in this many seconds.
+const LONGEST_STEP: f64 = 0.1;
+
+pub(super) struct Stage {
+    remote: Remote,
+    /// The size that the engine was last told.
+    size: [u32; 2],
+    /// Where the drag that is going on has been followed to.
+    dragged_to: Option<Pos2>,
+    held: HashSet<Key>,
+    last_flight: Option<Instant>,
+}
+
+impl Stage {
+    pub fn new(remote: Remote) -> Self {
+        Self { remote, size: [0; 2], dragged_to: None, held: HashSet::new(), last_flight: None }
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        view: Rect,
+        state: &State,
+        picture: Option<Uploaded>,
+        has_keys: bool,
+    ) {
+        let size =
+            <[f32; 2]>::from(view.size() * ui.pixels_per_point()).map(|side| side.round() as u32);
+        if std::mem::replace(&mut self.size, size) != size {
+            self.remote.send(Command::Resize(size));
+        }
+        if size.contains(&0) {
+            return;
+        }
+        paint_picture(ui, view, picture);
+        let response = ui.allocate_rect(view, Sense::CLICK | Sense::DRAG);
+        self.follow_mouse(ui, &response);
+        if let View::Split(share) = state.view {
+            self.show_split(ui, view, share);
+        }
+        if ui.input(|input| self.fly(input, has_keys)) {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn follow_mouse(&mut self, ui: &Ui, response: &Response) {
+        let view = response.rect;
+        let point = |at: Pos2| <[f32; 2]>::from((at - view.min) / view.size()).map(f64::from);
+        let send = |gesture| self.remote.send(Command::Move(gesture));
+        let (origin, shift) =
+            ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
+        if let Some(origin) = origin.filter(|_| response.drag_started()) {
+            send(Gesture::Grab(point(origin)));
+            self.dragged_to = Some(origin);
+        }
+        if let (Some(from), Some(to)) = (self.dragged_to, response.interact_pointer_pos()) {
+            let by = <[f32; 2]>::from((to - from) / view.height()).map(f64::from);
+            let with = |button| response.dragged_by(button) || response.drag_stopped_by(button);
+            if to != from {
+                send(
+                    match (with(PointerButton::Secondary), with(PointerButton::Middle) || shift) {
+                        (true, _) => Gesture::Look(by),
+                        (_, true) => Gesture::Pan(by),
+                        _ => Gesture::Orbit(by),
+                    },
+                );
+            }
+            self.dragged_to = Some(to);
+        }
+        self.dragged_to.take_if(|_| !response.dragged());
+        if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            send(Gesture::Focus(point(at)));
+        }
+        let steps: f32 = ui.input(|input| input.events.iter().map(zoom_steps).sum());
+        if let Some(at) = response.hover_pos().filter(|_| steps != 0.0) {
+            send(Gesture::Zoom { at: point(at), steps: steps.into() });
+        }
+    }
+
+    /// Returns whether a flight is going on.
+    fn fly(&mut self, input: &InputState, has_keys: bool) -> bool {
+        for event in &input.events {
+            match *event {
+                Event::Key { physical_key: Some(key), pressed: true, modifiers, .. }
+                    if !modifiers.command =>
+                {
+                    self.held.insert(key);
+                }
+                Event::Key { physical_key: Some(key), pressed: false, .. } => {
+                    self.held.remove(&key);
+                }
+                Event::WindowFocused(false) => self.held.clear(),
+                _ => {}
+            }
+        }
+        let held = FLIGHT.iter().filter(|(key, _)| has_keys && self.held.contains(key));
+        let direction: DVec3 = held.map(|(_, direction)| direction).sum();
+        let now = (direction != DVec3::ZERO).then(Instant::now);
+        if let (Some(now), Some(last)) = (now, std::mem::replace(&mut self.last_flight, now)) {
+            let speed = if input.modifiers.shift { SHIFT_SPEED } else { 1.0 };
+            let seconds = (now - last).as_secs_f64().min(LONGEST_STEP) * speed;
+            self.remote.send(Command::Move(Gesture::Fly((direction * seconds).into())));
+        }
+        now.is_some()
+    }
+
+    fn show_split(&self, ui: &Ui, view: Rect, share: f32) {
+        let middle = view.lerp_inside([share, 0.5]);
+        let grip = Rect::from_center_size(middle, Vec2::new(20.0, view.height()));
+        let response = ui.interact(grip, ui.id().with("split"), Sense::DRAG);
+        if let Some(at) = response.interact_pointer_pos().filter(|_| response.drag_delta().x != 0.0)
+        {
+            let share = (at.x - view.left()) / view.width();
+            self.remote.send(Command::Set(Edit::View(View::Split(share))));
+        }
+        response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
+        let painter = ui.painter_at(view);
+        painter.vline(middle.x, view.y_range(), (2.0, Color32::WHITE));
+        for (text, side, offset) in
+            [("Raw", Align2::RIGHT_CENTER, -16.0), ("Denoised", Align2::LEFT_CENTER, 16.0)]
+        {
+            let text = painter.layout_no_wrap(text.into(), FontId::proportional(13.0), theme::TEXT);
+            let place = side.anchor_size(middle + Vec2::X * offset, text.size());
+            painter.rect_filled(
+                place.expand2(Vec2::new(8.0, 3.0)),
+                4,
+                Color32::from_black_alpha(170),
+            );
+            painter.galley(place.min, text, theme::TEXT);
+        }
+    }
+}
+
+/// Until a frame of the view's new shape arrives, the last one is enlarged to cover it.
+fn paint_picture(ui: &Ui, view: Rect, picture: Option<Uploaded>) {
+    let Some(Uploaded { texture, size, .. }) = picture else {
+        ui.painter().rect_filled(view, 0, theme::STAGE);
+        return;
+    };
+    let magnified = view.size() / size;
+    let shown = Rect::from_center_size(Pos2::new(0.5, 0.5), magnified / magnified.max_elem());
+    ui.painter().image(texture, view, shown, Color32::WHITE);
+}
+
+fn zoom_steps(event: &Event) -> f32 {
+    match *event {
+        Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => 0.004 * delta.y,
+        Event::MouseWheel { delta, .. } => 0.2 * delta.y,
+        Event::Zoom(factor) => factor.log2(),
+        _ => 0.0,
+    }
+}

@@ -1,0 +1,138 @@
+"""What the viewer's end-to-end tests share. `WEFT` names the binary.
+
+python -m unittest discover --start-directory tests/viewer
+"""
+
+import os
+import subprocess
+import tempfile
+import time
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+T = TypeVar("T")
+Pixels = NDArray[np.float64]
+
+WEFT = Path(os.environ.get("WEFT", "target/debug/weft")).resolve()
+# Only a failure waits this long.
+PATIENCE = 120.0
+
+# A ball and a box on a floor, which converges in moments.
+SCENE = """version = 1
+shape = [
+  { type = 'sphere', position = [-0.8, 1, 0], material = { type = 'diffuse', color = BALL } },
+  { type = 'box', position = [1.2, 0.5, 0.5], material = { type = 'diffuse', color = 0.1 } },
+  { type = 'disk', radius = 4, material = { type = 'diffuse', color = 0.6 } },
+]
+environment = { color = 0.9 }
+camera = { position = [0, 3, 6], target = [0, 0.7, 0] }
+render = { size = [240, 220], max_depth = 3, noise = 0.05, samples = 32 }
+look = { denoiser = 'filter' }
+"""
+RED, GREEN, BLUE = range(3)
+
+
+def scene_with_ball(channel: int) -> str:
+    return SCENE.replace("BALL", str([0.8 if each == channel else 0.02 for each in range(3)]))
+
+
+def share_of(channel: int, picture: Pixels) -> float:
+    """The share of the pixels in which this channel outshines the others by far."""
+    others = np.delete(picture, channel, axis=2).max(axis=2)
+    return float((picture[..., channel] > others + 80).mean())
+
+
+def pixels(image: Image.Image) -> Pixels:
+    return np.asarray(image.convert("RGB"), dtype=np.float64)
+
+
+def read_picture(path: Path) -> Pixels:
+    with Image.open(path) as image:
+        return pixels(image)
+
+
+def difference(first: Pixels, second: Pixels) -> float:
+    """The mean difference in 8-bit steps; infinite for pictures of different sizes."""
+    return float(np.abs(first - second).mean()) if first.shape == second.shape else np.inf
+
+
+def wait_for(what: str, condition: Callable[[], T | None]) -> T:
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"waited in vain for {what}")
+        time.sleep(0.1)
+    return result
+
+
+def stop(process: subprocess.Popen[str]) -> None:
+    process.terminate()
+    process.communicate()
+
+
+def process_figure(process: subprocess.Popen[str], name: str) -> int:
+    """A line of Linux's status file, such as VmRSS in kilobytes."""
+    lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(f"{name}:"))
+
+
+def wait_until_asleep(process: subprocess.Popen[str]) -> None:
+    """Waits for two seconds in which the process takes at most one tick of the clock."""
+
+    def ticks() -> int:
+        fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
+    def sleeps() -> bool:
+        before = ticks()
+        time.sleep(2)
+        return ticks() - before <= 1
+
+    wait_for("the viewer to stop using the CPU", sleeps)
+
+
+class Case(unittest.TestCase):
+    """Runs weft on the CPU, in a folder of its own that holds `ball.toml`."""
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.scene = self.folder / "ball.toml"
+        self.scene.write_text(scene_with_ball(RED))
+
+    def start(self, *arguments: str, **environment: str) -> subprocess.Popen[str]:
+        inherited = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+        process = subprocess.Popen(
+            [WEFT, *arguments, "--backend", "cpu", "--quiet"],
+            cwd=self.folder,
+            env=inherited | environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        self.addCleanup(stop, process)
+        return process
+
+    def finish(self, *arguments: str, **environment: str) -> tuple[int, str]:
+        """The exit status and all output of a command."""
+        process = self.start(*arguments, **environment)
+        output = "".join(process.communicate(timeout=PATIENCE))
+        return process.returncode, output
+
+    def serve(self, *arguments: str) -> str:
+        """Starts `weft serve`, as `self.server`, and returns its URL."""
+        self.server = self.start("serve", "--port", "0", *arguments)
+        assert self.server.stdout
+        url: str = self.server.stdout.readline().strip()
+        if not url:
+            self.fail(self.server.communicate()[1])
+        return url
+
+    def render(self, scene: Path) -> Pixels:
+        self.assertEqual(self.finish("render", str(scene), "-o", "offline.png"), (0, ""))
+        return read_picture(self.folder / "offline.png")

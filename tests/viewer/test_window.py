@@ -1,0 +1,135 @@
+"""The window of `weft view`, under Xvfb."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from harness import (
+    BLUE,
+    GREEN,
+    PATIENCE,
+    RED,
+    Case,
+    Pixels,
+    difference,
+    pixels,
+    read_picture,
+    scene_with_ball,
+    share_of,
+    stop,
+    wait_for,
+    wait_until_asleep,
+)
+from PIL import ImageGrab
+
+# From src/viewer/window: the panels' sizes, and the colours of a finished render and of an error.
+PANEL, STRIP = 300, 100
+FINISHED, FAULT = (0x6F, 0xCF, 0x8F), (0x6B, 0x22, 0x29)
+
+
+def count(color: tuple[int, int, int], picture: Pixels) -> int:
+    return int((picture == color).all(axis=2).sum())
+
+
+class Window(Case):
+    def setUp(self) -> None:
+        super().setUp()
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp"]
+        server = subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True)
+        self.addCleanup(stop, server)
+        assert server.stdout
+        self.display = f":{server.stdout.readline().strip()}"
+
+    def open(self, scale: int = 1) -> None:
+        self.scale = scale
+        self.viewer = self.start(
+            "view", "ball.toml", DISPLAY=self.display, WINIT_X11_SCALE_FACTOR=str(scale)
+        )
+        self.window = self.xdotool("search", "--sync", "--name", "ball").strip()
+        self.xdotool("windowfocus", "--sync", self.window)
+
+    def xdotool(self, *arguments: object) -> str:
+        command = ["xdotool", *map(str, arguments)]
+        environment = os.environ | {"DISPLAY": self.display}
+        return subprocess.check_output(command, env=environment, text=True, timeout=PATIENCE)
+
+    def screen(self) -> tuple[Pixels, Pixels]:
+        """The view, and the panel beside it."""
+        lines = self.xdotool("getwindowgeometry", "--shell", self.window).split()
+        box = {name: int(value) for name, value in (line.split("=") for line in lines)}
+        whole = pixels(ImageGrab.grab(xdisplay=self.display))[box["Y"] :, box["X"] :]
+        right, bottom = box["WIDTH"] - PANEL * self.scale, box["HEIGHT"] - STRIP * self.scale
+        return whole[:bottom, :right], whole[:bottom, right : box["WIDTH"]]
+
+    def finished(self, unlike: Pixels | None = None) -> Pixels:
+        """Waits for a finished picture that differs from the given one."""
+
+        def is_there() -> bool:
+            view, panel = self.screen()
+            return count(FINISHED, panel) > 200 and (unlike is None or difference(view, unlike) > 2)
+
+        wait_for("a finished picture", is_there)
+        wait_until_asleep(self.viewer)
+        return self.screen()[0]
+
+    def save(self, keys: str, name: str) -> Path:
+        self.xdotool("key", keys)
+        wait_for(name, (self.folder / name).exists)
+        return self.folder / name
+
+    def wait_for_ball(self, color: int) -> None:
+        wait_for("the ball's colour", lambda: share_of(color, self.screen()[0]) > 0.02)
+
+    def test_looking_around_and_saving(self) -> None:
+        self.open()
+        first = self.finished()
+        self.assertGreater(share_of(RED, first), 0.02)
+        # It has been refined as far as an offline render is.
+        self.assertLess(difference(first, self.render(self.scene)), 0.1)
+
+        self.xdotool("mousemove", "--window", self.window, 100, 100, "mousedown", 1)
+        for _ in range(4):
+            self.xdotool("mousemove_relative", 12, 2, "sleep", 0.05)
+        self.xdotool("mouseup", 1)
+        dragged = self.finished(unlike=first)
+
+        # As when a corner is dragged: sizes change faster than frames are drawn.
+        for step in range(1, 41):
+            self.xdotool("windowsize", self.window, 540 + 2 * step, 320 + step)
+        self.xdotool("windowunmap", "--sync", self.window, "windowmap", "--sync", self.window)
+        self.xdotool("windowfocus", "--sync", self.window)
+        resized = self.finished(unlike=dragged)
+        self.assertEqual(resized.shape[:2], (360 - STRIP, 620 - PANEL))
+
+        self.assertLess(difference(resized, read_picture(self.save("ctrl+s", "ball-001.png"))), 0.1)
+        view = self.save("ctrl+shift+s", "ball-001.toml")
+        self.assertLess(difference(resized, self.render(view)), 0.1)
+        self.save("ctrl+s", "ball-002.png")
+        self.xdotool("key", "ctrl+e", "ctrl+q")
+        self.assertEqual(self.viewer.wait(PATIENCE), 0)
+        self.assertEqual((self.folder / "ball-001.exr").read_bytes()[:4], b"v/1\x01")
+
+    def test_reloading_and_opening_on_a_dense_screen(self) -> None:
+        self.open(scale=2)
+        self.wait_for_ball(RED)
+        self.scene.write_text("version = 1\nshapes = 3\n")
+        wait_for("the error", lambda: count(FAULT, self.screen()[0]) > 1000)
+        self.scene.write_text(scene_with_ball(GREEN))
+        self.wait_for_ball(GREEN)
+        wait_for("the error to go", lambda: count(FAULT, self.screen()[0]) == 0)
+
+        (self.folder / "other.toml").write_text(scene_with_ball(BLUE))
+        self.xdotool("key", "ctrl+o")
+        wait_until_asleep(self.viewer)
+        self.xdotool("type", "other.toml")
+        self.xdotool("key", "Return")
+        self.wait_for_ball(BLUE)
+        saved = read_picture(self.save("ctrl+s", "other-001.png"))
+        self.assertEqual(saved.shape, self.screen()[0].shape)
+
+    def test_without_a_display_or_vulkan_it_points_to_the_server(self) -> None:
+        no_driver = {"DISPLAY": self.display, "VK_ICD_FILENAMES": str(self.folder / "none.json")}
+        for environment, lack in (({}, "no display"), (no_driver, "no Vulkan")):
+            status, message = self.finish("view", "ball.toml", **environment)
+            self.assertEqual(status, 1, message)
+            self.assertRegex(message, f"{lack}.*weft serve")
