@@ -286,6 +286,6 @@ impl Director {
 
 /// The look of a moving view. The AI denoisers are too slow for it, and set up anew for each size.
 fn quick(look: &Look) -> Look {
-    let denoiser = if look.denoiser == Denoiser::Off { Denoiser::Off } else { Denoiser::Filter };
-    Look { denoiser, ..look.clone() }
+    let is_slow = matches!(look.denoiser, Denoiser::Optix | Denoiser::Oidn);
+    Look { denoiser: if is_slow { Denoiser::Filter } else { look.denoiser }, ..look.clone() }
 }

@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::render::Schedule;
 
 /// The figures are published this often, even if no picture comes.
-const FIGURES_INTERVAL: Duration = Duration::from_millis(200);
+const FIGURES_INTERVAL: Duration = Duration::from_millis(500);
 /// A flood of commands is taken in batches of this many, with rendering in between.
 const BATCH: usize = 4096;
 
