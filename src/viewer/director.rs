@@ -200,8 +200,8 @@ impl Director {
         }
         let is_final = scale == 1.0 && self.outdated.is_none();
         let look = if is_final { document.look.clone() } else { quick(&document.look) };
-        self.renderer.set_look(&look)?;
         let generation = self.renderer.set_view(document.camera(), &document.settings(scale))?;
+        self.renderer.set_look(&look)?;
         self.takes.push_back(Take {
             generation,
             scale,

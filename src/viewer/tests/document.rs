@@ -28,7 +28,8 @@ fn a_reload_keeps_the_users_edits() {
 fn the_file_wins_where_it_has_changed() {
     let file = File::new();
     let mut document = edited_document(&file);
-    let text = CARD.replace("[0, 0, 5]", "[5, 0, 0]").replace("look = {", "look = { exposure = -1,");
+    let text =
+        CARD.replace("[0, 0, 5]", "[5, 0, 0]").replace("look = {", "look = { exposure = -1,");
     document.reload(file.load(&text));
     assert_eq!(document.camera().transform.translation.to_array(), [5.0, 0.0, 0.0]);
     assert_eq!((document.look.exposure, document.settings(1.0).max_depth), (-1.0, 3));

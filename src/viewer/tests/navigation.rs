@@ -106,12 +106,15 @@ fn flying_follows_the_view_and_rises_along_the_vertical() {
     let ahead = navigator.camera.transform.translation;
     assert!(ahead.abs_diff_eq(start / 2.0, 1e-9), "half the way to the pivot in a second");
     navigator.fly(DVec3::Y);
-    assert!((navigator.camera.transform.translation - ahead).normalize().abs_diff_eq(DVec3::Y, 1e-9));
+    assert!(
+        (navigator.camera.transform.translation - ahead).normalize().abs_diff_eq(DVec3::Y, 1e-9)
+    );
 }
 
 #[test]
 fn a_panorama_has_its_right_a_quarter_turn_from_the_middle_and_its_zenith_at_the_top() {
-    let navigator = navigator(Camera { projection: Projection::Equirectangular, ..Camera::default() });
+    let navigator =
+        navigator(Camera { projection: Projection::Equirectangular, ..Camera::default() });
     assert!(navigator.point_at(DVec2::new(0.75, 0.5), 2.0).abs_diff_eq(2.0 * DVec3::X, 1e-9));
     assert!(navigator.point_at(DVec2::new(0.5, 0.0), 2.0).abs_diff_eq(2.0 * DVec3::Y, 1e-9));
 }

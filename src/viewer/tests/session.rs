@@ -44,7 +44,8 @@ impl Session {
     }
 
     fn is_finished(&self, published: &Published) -> bool {
-        published.state.commands == self.commands && published.state.figures.status == Status::Finished
+        published.state.commands == self.commands
+            && published.state.figures.status == Status::Finished
     }
 
     fn finish(&mut self, command: Command) -> Published {
@@ -150,7 +151,8 @@ fn a_broken_edit_keeps_the_scene_until_the_file_that_it_lacks_is_there() {
 #[test]
 fn an_environment_map_outlasts_a_new_model_and_can_be_taken_away() {
     let mut session = Session::start(BackendKind::Cpu);
-    let [map, other] = ["Sky.EXR", "other.toml"].map(|name| session.file.path().with_file_name(name));
+    let [map, other] =
+        ["Sky.EXR", "other.toml"].map(|name| session.file.path().with_file_name(name));
     exr::prelude::write_rgb_file(&map, 8, 4, |_, _| (0.0_f32, 1.0_f32, 0.0_f32)).unwrap();
     std::fs::write(&other, CARD.replace("[1, 0, 0]", "[1, 1, 1]")).unwrap();
     session.viewer.remote.post(Message::Open(map));
