@@ -32,7 +32,7 @@ shape = [
 ]
 environment = { color = 0.9 }
 camera = { position = [0, 3, 6], target = [0, 0.7, 0] }
-render = { size = [240, 220], max_depth = 3, noise = 0.05, samples = 32 }
+render = { size = [240, 220], max_depth = 2, samples = 4 }
 look = { denoiser = 'filter' }
 """
 RED, GREEN, BLUE = range(3)

@@ -140,7 +140,7 @@ class Page(Case):
         page.goto(self.serve("ball.toml"))
         first = self.finished()
         self.assertGreater(share_of(RED, first), 0.02)
-        self.assertRegex(page.inner_text("#figures"), r"Samples a pixel\s+(\d\d|[2-9])")
+        self.assertRegex(page.inner_text("#figures"), r"Samples a pixel\s+4\.0")
 
         page.mouse.move(200, 120)
         page.mouse.down()

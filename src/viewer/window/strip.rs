@@ -19,6 +19,9 @@ pub(super) fn show(ui: &mut Ui, figures: &Figures) {
         let (mut room, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
         let painter = ui.painter_at(room);
         for column in figures.rows.chunks(ROWS) {
+            if room.width() < COLUMN.x {
+                return;
+            }
             for (index, (label, value)) in column.iter().enumerate() {
                 let corner = room.min + Vec2::Y * COLUMN.y * index as f32;
                 caption(&painter, Rect::from_min_size(corner, COLUMN), label, value);
