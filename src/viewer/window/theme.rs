@@ -26,6 +26,8 @@ pub(super) fn apply(context: &egui::Context) {
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, STAGE);
         visuals.selection.bg_fill = ACCENT.gamma_multiply(0.8);
         visuals.selection.stroke.color = Color32::WHITE;
+        // Blinking would keep the window awake.
+        visuals.text_cursor.blink = false;
         visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.5 };
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.fg_stroke.color = TEXT;
