@@ -133,7 +133,7 @@ impl Meter {
         let progress = moving.map_or(&director.progress, |picture| picture.frame.progress());
         let [width, height] = shown.map_or([0, 0], Picture::size);
         let (samples, pixels) = (progress.samples as f64, f64::from(progress.pixels.max(1)));
-        let noisy = 100.0 * f64::from(progress.unfinished_pixels + progress.capped_pixels) / pixels;
+        let unfinished = 100.0 * f64::from(progress.unfinished_pixels) / pixels;
         let frame_rate = match self.pictures.front() {
             Some(first) if self.pictures.len() > 1 && !director.is_done() => {
                 format!("{:.1}", (self.pictures.len() - 1) as f64 / first.elapsed().as_secs_f64())
@@ -144,7 +144,7 @@ impl Meter {
             ("Picture", format!("{width} × {height}")),
             ("Time", duration(progress.seconds)),
             ("Samples a pixel", format!("{:.1}", samples / pixels)),
-            ("Unfinished pixels", format!("{noisy:.1}%")),
+            ("Unfinished pixels", format!("{unfinished:.1}%")),
             ("Paths a second", format!("{:.2} M", samples / progress.seconds.max(1e-6) / 1e6)),
             ("Frames a second", frame_rate),
             ("Change to frame", duration(director.latency)),

@@ -35,7 +35,7 @@ const DENOISERS: [(&str, Denoiser); 5] = [
 ];
 const RESOLUTIONS: [(&str, f64); 3] = [("Full", 1.0), ("Half", 0.5), ("Quarter", 0.25)];
 const SCHEDULES: [(&str, Schedule); 2] =
-    [("Overlap: two streams", Schedule::Overlap), ("Serial: one stream", Schedule::Serial)];
+    [("Overlap", Schedule::Overlap), ("Serial", Schedule::Serial)];
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Section {

@@ -180,7 +180,7 @@ class Page(Case):
     def test_names_and_errors_stay_text(self) -> None:
         model = self.folder / f"{MARKUP}.gltf"
         model.write_text(json.dumps(named_triangle(MARKUP)))
-        self.page.goto(self.serve(model.name))
+        self.page.goto(self.serve(model.name, "--spp", "2"))
         good = self.finished()
         expect(self.page.locator("#name")).to_have_text(MARKUP)
         expect(self.page.get_by_label("Variant")).to_contain_text(MARKUP)
