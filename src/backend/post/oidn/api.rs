@@ -14,7 +14,7 @@ pub(super) const DEVICE_TYPE_CPU: c_int = 1;
 pub(super) const FORMAT_FLOAT3: c_int = 3;
 
 pub(super) const REMEDY: &str = "install Open Image Denoise 2 (conda-forge's `openimagedenoise`, or \
-    a release from openimagedenoise.org), and set OIDN_LIBRARY to the path of its library";
+    a release from openimagedenoise.org), and add its `lib` folder to LD_LIBRARY_PATH";
 const FILE_NAME: &str = cfg_select! {
     windows => "OpenImageDenoise.dll",
     target_os = "macos" => "libOpenImageDenoise.2.dylib",
