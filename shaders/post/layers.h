@@ -12,7 +12,8 @@ constexpr float RESIDUAL_TOLERANCE = 2;
 /// With fewer samples, a patch may have missed its rare bright paths, and look darker and surer
 /// than it is.
 constexpr float TRUSTED_SAMPLES = 64;
-/// The weight of each adjacent pixel in hiding the ragged edges that one sample leaves.
+/// The weight of each adjacent pixel in hiding the ragged edges that one sample leaves. It
+/// falls with the samples, and is gone after 16.
 constexpr float EDGE_SOFTENING = 0.25f;
 
 INLINE void leave_out(const FilterArguments& arguments, u32 index) {
@@ -65,8 +66,8 @@ INLINE void resolve_light(const FilterArguments& arguments, u32 thread) {
     float own_luminance = luminance(smoothed);
     float residual = square(own_luminance * own.cover - luminance(xyz(raw)));
     float variance = snapshot.albedo[pixel.index].w, total = 1;
-    float squared_count = max(square(snapshot.details[pixel.index].x), 1.0f);
-    float softening = EDGE_SOFTENING / squared_count;
+    float count = max(fabsf(snapshot.details[pixel.index].x), 1.0f);
+    float softening = EDGE_SOFTENING / count * falloff(count / 4 - 0.25f);
     each_neighbour<1>(snapshot, pixel, 1, [&](u32 index, i32 spread) INLINED {
         Modulation modulation = modulation_at(snapshot, index);
         if (modulation.cover == 0) return;
@@ -79,7 +80,7 @@ INLINE void resolve_light(const FilterArguments& arguments, u32 thread) {
         total += weight;
     });
     float restored = variance < 0 ? 0 : max(1 - RESIDUAL_TOLERANCE * variance / residual, 0.0f);
-    restored *= squared_count / (squared_count + square(TRUSTED_SAMPLES));
+    restored *= square(count) / (square(count) + square(TRUSTED_SAMPLES));
     Rgb light = lerp(smoothed * (own.cover / total), xyz(raw), restored);
     arguments.target[pixel.index] = with_w(light, raw.w);
 }
