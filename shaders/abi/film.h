@@ -192,7 +192,6 @@ struct alignas(16) Launch {
     u32 first_yielding_block;
     u32 yielding_blocks;
     u32 padding[3];
-    Vec4 tune;
 };
 
 /// OptiX reads its launch's arguments from device memory, where a kernel puts them in stream order.

@@ -22,6 +22,8 @@ struct Traversal {
     /// In the current block's space; `reach` shrinks to the nearest hit.
     Ray ray;
     BoxRay boxes;
+    /// The octant whose order children are visited in.
+    u32 order;
     RayProjection projection;
     const BvhNode* nodes;
     const BvhPrimitive* primitives;
@@ -39,9 +41,9 @@ struct Traversal {
     INLINE void refresh() {
         boxes = BoxRay::of(ray.origin, ray.direction);
         projection = RayProjection::along(ray.direction);
-#ifdef FARFIRST
-        if (any_hit) boxes.octant ^= 7;
-#endif
+        // What blocks a shadow ray is seldom the surface that it leaves, so it starts at the far
+        // end.
+        order = any_hit ? boxes.octant ^ 7 : boxes.octant;
     }
 
     INLINE Hit result() const { return {ray.reach, hit.primitive, hit.instance, hit.at}; }
@@ -68,14 +70,14 @@ struct Traversal {
 
     INLINE void visit_node(Pending* stack) {
         u32 bit = top_bit(children.bits);
-        u32 slot = (bit - 24) ^ boxes.octant;
+        u32 slot = (bit - 24) ^ order;
         u32 index = children.first + count_ones(children.bits & ((1u << slot) - 1));
         children.bits ^= 1u << bit;
         if (has_children()) stack[depth++] = children;
         const BvhNode& node = load(nodes + index);
         u32 met = intersect_children(node, boxes, ray.reach);
         children = {node.first_child,
-                    (nearest_first(met, boxes.octant) & 0xFF000000u) | node.contents >> 24};
+                    (nearest_first(met, order) & 0xFF000000u) | node.contents >> 24};
         first_primitive = node.first_primitive;
         contents = node.contents;
         untested = met & 0x00FFFFFFu;

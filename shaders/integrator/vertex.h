@@ -61,14 +61,17 @@ INLINE Rgb gather_emission(const Launch& launch, const Surface& surface, const S
     return light;
 }
 
+/// Paths whose throughput is above this always go on.
+constexpr float ROULETTE_THROUGHPUT = 0.25f;
+
 /// Ends dim paths at random and brightens the others to make up for it.
 INLINE bool survives_roulette(const Launch& launch, Path& path, float u) {
     float worth = max_component(path.throughput) * path.eta_squared;
     if (!(worth > 0)) return false;
     // The last ray only looks for emitters: it is cheap, and its share of their light is large.
-    if (float(path.vertex) < launch.tune.x || path.vertex + 1 == launch.max_depth) return true;
+    if (path.vertex == 1 || path.vertex + 1 == launch.max_depth) return true;
     // The cap ends paths that are trapped in glass or between perfect mirrors.
-    float chance = min(worth * launch.tune.y, path.vertex < 16 ? 1.0f : 0.9f);
+    float chance = min(worth / ROULETTE_THROUGHPUT, path.vertex < 16 ? 1.0f : 0.9f);
     path.throughput *= 1 / chance;
     return u < chance;
 }

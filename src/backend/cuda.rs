@@ -45,13 +45,11 @@ impl Backend for CudaBackend {
 
     fn tracer(&self, features: u32) -> Result<Box<dyn Tracer>> {
         let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
-        let ptx =
-            std::env::var("PTX").map_or(PTX.into(), |path| std::fs::read_to_string(path).unwrap());
         let module = match modules.get(&features) {
             Some(module) => module.clone(),
             None => Module::compile(
                 &self.gpu,
-                &specialize(&ptx, features),
+                &specialize(PTX, features),
                 Some(tune("REGS", 96) as usize),
             )?,
         };
@@ -85,7 +83,7 @@ impl Tracer for CudaTracer {
         // A frame may outlast the short launch that follows its snapshot.
         let recent = self.frames_begun != [launch.frames_begun; 2];
         self.frames_begun = [launch.frames_begun, self.frames_begun[0]];
-        let kept = (self.resident * tune("KEPT", 4) / 8).max(1);
+        let kept = self.resident * tune("KEPT", 4) / 8;
         let yielding_blocks = if recent { PLACEHOLDER_WAVES * (self.resident - kept) } else { 0 };
         let launch = abi::Launch { first_yielding_block: kept, yielding_blocks, ..*launch };
         let blocks = paths.div_ceil(self.threads).clamp(1, self.resident) + yielding_blocks;

@@ -150,9 +150,6 @@ impl Tracing {
         let film = &mut self.film.view;
         (film.width, film.height, film.newest_generation) =
             (window.width, window.height, self.newest_generation.address());
-        let tune = |name: &str, default: f32| {
-            std::env::var(name).map_or(default, |value| value.parse().unwrap())
-        };
         self.launch = abi::Launch {
             scene: self.scene.view,
             camera: camera_view(camera, settings, self.scene.origin),
@@ -170,7 +167,6 @@ impl Tracing {
             transparent: settings.transparent.into(),
             hide_emitters: settings.hide_emitters.into(),
             frames_finished: self.frames_finished.address(),
-            tune: [tune("TX", 2.0), tune("TY", 5.0), tune("TZ", 12.0), tune("TW", 6.0)].into(),
             ..self.launch
         };
         let view = abi::FilmView { initial: 1, first_exposure: goal.exposure, ..self.film.view };

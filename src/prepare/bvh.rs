@@ -15,13 +15,6 @@ use super::balanced::balanced_tree;
 use crate::abi;
 use crate::scene::Bounds;
 
-/// Above this many primitives, building faster is worth more than a slightly better tree.
-const THOROUGH_LIMIT: usize = 2_000_000;
-
-fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
-
 pub(crate) struct Bvh {
     /// The root comes first, and exists even when there are no primitives.
     pub nodes: Vec<abi::BvhNode>,
@@ -51,25 +44,23 @@ impl Bvh {
         let count = block.triangles.len() as u32;
         boxes.extend(block.quadric_bounds.iter().map(rounded_out));
         indices.extend(count..count + block.quadrics.len() as u32);
-        Self::build(&boxes, indices, tune("LEAF", 3.0) as u32, |index| {
-            match block.triangles.get(index as usize) {
-                Some(triangle) => {
-                    let [a, b, c] = block.corners(triangle);
-                    abi::BvhPrimitive {
-                        a,
-                        b,
-                        c,
-                        index,
-                        flags: block.visibility[triangle.part as usize],
-                        padding: 0,
-                    }
+        Self::build(&boxes, indices, 3, |index| match block.triangles.get(index as usize) {
+            Some(triangle) => {
+                let [a, b, c] = block.corners(triangle);
+                abi::BvhPrimitive {
+                    a,
+                    b,
+                    c,
+                    index,
+                    flags: block.visibility[triangle.part as usize],
+                    padding: 0,
                 }
-                None => abi::BvhPrimitive {
-                    index: index - count,
-                    flags: abi::PRIMITIVE_QUADRIC,
-                    ..Default::default()
-                },
             }
+            None => abi::BvhPrimitive {
+                index: index - count,
+                flags: abi::PRIMITIVE_QUADRIC,
+                ..Default::default()
+            },
         })
     }
 
@@ -92,10 +83,11 @@ impl Bvh {
         if boxes.is_empty() {
             return Self { nodes: vec![abi::BvhNode::default()], primitives: Vec::new(), depth: 1 };
         }
-        let (search, reinsertion) = if boxes.len() <= THOROUGH_LIMIT {
-            (PlocSearchDistance::Medium, tune("REINS", 0.15))
-        } else {
-            (PlocSearchDistance::Low, 0.02)
+        // Larger scenes trade some of the tree's quality for the time that it takes to build.
+        let (search, reinsertion) = match boxes.len() {
+            ..20_000 => (PlocSearchDistance::Medium, 1.0),
+            20_000..800_000 => (PlocSearchDistance::Medium, 0.15),
+            _ => (PlocSearchDistance::Low, 0.02),
         };
         let mut binary = PlocBuilder::with_capacity(boxes.len()).build(
             search,
@@ -130,18 +122,8 @@ fn split_slivers(boxes: &mut Vec<Aabb>, indices: &mut Vec<u32>, triangles: &[Tri
     let areas = boxes.iter().map(|aabb| f64::from(aabb.half_area()));
     let mean = (areas.sum::<f64>() / boxes.len().max(1) as f64) as f32;
     let whole = boxes.len();
-    let (low, high) = (tune("SPLO", 3.0), tune("SPHI", 3.0));
-    split_aabbs_precise(
-        boxes,
-        indices,
-        triangles,
-        mean * low,
-        mean * high,
-        tune("SFLO", 1.5),
-        tune("SFHI", 1.4),
-        12,
-        12,
-    );
+    // Boxes of over three times the mean area are split where that saves about 30% of it.
+    split_aabbs_precise(boxes, indices, triangles, mean * 3.0, mean * 3.0, 1.5, 1.4, 12, 12);
     if boxes.len() > whole {
         // Clipped corners are rounded, and must not end up inside the triangle.
         boxes.par_iter_mut().zip(indices).for_each(|(aabb, index)| {

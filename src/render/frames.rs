@@ -15,7 +15,7 @@ use crate::scene::{Denoiser, Look};
 /// A preview is skipped while this many host buffers are out, so that a slow user causes no backlog.
 const MOST_LEASES: usize = 12;
 /// Previews that are on their way, waiting to be taken, and being shown.
-const RESERVED_PREVIEWS: usize = 4;
+const RESERVED_PREVIEWS: usize = 6;
 
 /// Where post work runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

@@ -29,9 +29,8 @@ const FIRST_HIT_RECORD: usize = 3;
 /// Counted from the first hit record.
 pub(super) const QUADRIC_RECORD: u32 = 2;
 
-fn tune(name: &str, default: u32) -> u32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
+/// Enough to fill a multiprocessor. Threads take paths until none is left.
+const THREADS_PER_MULTIPROCESSOR: u32 = 1024;
 
 /// The module and its program groups, for one set of features.
 pub(super) struct Programs {
@@ -49,12 +48,8 @@ impl Programs {
             module: Default::default(),
             groups: Default::default(),
         };
-        let ptx = specialize(
-            &std::env::var("PTX").map_or(PTX.into(), |path| std::fs::read_to_string(path).unwrap()),
-            features,
-        );
+        let ptx = specialize(PTX, features);
         let options = optix_sys::ModuleCompileOptions {
-            max_register_count: tune("REGS", 0) as i32,
             opt_level: optix_sys::COMPILE_OPTIMIZATION_LEVEL_3,
             debug_level: optix_sys::COMPILE_DEBUG_LEVEL_NONE,
             ..Default::default()
@@ -182,7 +177,7 @@ impl OptixTracer {
             records: Buffer::of(&processor, &headers, "the binding table")?,
             arguments: Buffer::new::<abi::Launch>(&processor, 1, "the launch's arguments")?,
             store: processor.kernel("store_launch")?,
-            threads: context.gpu.multiprocessors * tune("THREADS", 1024),
+            threads: context.gpu.multiprocessors * THREADS_PER_MULTIPROCESSOR,
             programs,
         };
         let (options, groups) = (tracer.programs.pipeline_options(), tracer.programs.groups);

@@ -61,6 +61,7 @@ pub(crate) struct Post {
     clock: Arc<Clock>,
     frames_finished: Arc<Buffer>,
     snapshot: Kernel<abi::SnapshotArguments>,
+    give_way: Kernel<abi::Announcement>,
     announce: Kernel<abi::Announcement>,
     pool: HostPool,
     spare: Vec<Slot>,
@@ -82,6 +83,7 @@ impl Post {
             clock: tracing.clock.clone(),
             frames_finished: tracing.frames_finished.clone(),
             snapshot: processor.kernel("take_snapshot")?,
+            give_way: processor.kernel("give_way")?,
             announce: processor.kernel("announce")?,
             pool: HostPool::new(processor),
             spare: Vec::new(),
@@ -184,6 +186,10 @@ impl Post {
         // Frames share scratch memory, so they keep their order even when the schedule changes.
         if let Some((earlier, _)) = self.busy.back() {
             stream.wait(earlier.marks.latest())?;
+        }
+        if !order.serial && tracing.device.backend() == BackendKind::Cuda {
+            // SAFETY: it touches no memory.
+            unsafe { stream.launch(&self.give_way, &abi::Announcement::default(), 1) }?;
         }
         let corner = [tracing.launch.left, tracing.launch.top];
         // SAFETY: `take_slot` has just prepared it, and the slot stays in `busy` until it is done.
