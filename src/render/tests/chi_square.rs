@@ -9,8 +9,8 @@ const SAMPLES: usize = 1 << 16;
 const PILOTS: usize = 1 << 13;
 /// Cells are squares of a quadtree with between this few and this many levels.
 const LEVELS: (u32, u32) = (5, 16);
-/// The density is integrated over this many strata along each side of a cell.
-const STRATA: usize = 4;
+/// The density is integrated over about this many points, shared evenly among the cells.
+const POINTS: usize = 1 << 18;
 /// How unlikely a result must be to fail, in standard deviations: about one in three million.
 const LIMIT: f64 = 5.0;
 
@@ -55,19 +55,20 @@ pub fn test(sampled: &impl Sampled) -> Result<(), String> {
     };
     let mut cells = Vec::new();
     Cell { corner: DVec2::ZERO, level: 0, first_code: 0 }.subdivide(&codes(PILOTS, 1), &mut cells);
-    let jitter = random_pairs(cells.len() * STRATA * STRATA, 2);
+    let strata = (POINTS / cells.len()).isqrt();
+    let jitter = random_pairs(cells.len() * strata * strata, 2);
     let points = jitter.iter().enumerate().map(|(index, offset)| {
-        let cell = &cells[index / (STRATA * STRATA)];
-        let stratum = DVec2::new((index % STRATA) as f64, (index / STRATA % STRATA) as f64);
-        cell.corner + (stratum + offset.as_dvec2()) * (cell.side() / STRATA as f64)
+        let cell = &cells[index / (strata * strata)];
+        let stratum = DVec2::new((index % strata) as f64, (index / strata % strata) as f64);
+        cell.corner + (stratum + offset.as_dvec2()) * (cell.side() / strata as f64)
     });
     let densities = sampled.density(&points.collect::<Vec<_>>());
     let drawn = codes(SAMPLES, 3);
     let tally = |(cell, densities): (&Cell, &[f64])| Tally {
         observed: cell.within(&drawn).len(),
-        probability: densities.iter().sum::<f64>() * (cell.side() / STRATA as f64).powi(2),
+        probability: densities.iter().sum::<f64>() * (cell.side() / strata as f64).powi(2),
     };
-    let tallies: Vec<_> = cells.iter().zip(densities.chunks(STRATA * STRATA)).map(tally).collect();
+    let tallies: Vec<_> = cells.iter().zip(densities.chunks(strata * strata)).map(tally).collect();
     test_tallies(&tallies, SAMPLES)
 }
 

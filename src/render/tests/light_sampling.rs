@@ -38,6 +38,8 @@ fn check(device: &Device, scenes: Vec<(&str, Scene)>, normal: Vec3) {
         let sampled = lights.sample(&even_pairs(sweep.len()));
         let sampled: Rgb = sampled.iter().map(|sample| sample.weight * facing(sample.wi)).sum();
         assert_near(sampled, swept * 4.0 * PI, 0.02, name);
+        let has_shapes = !scene.instances.is_empty();
+        let lights = if has_shapes { lights.without_peaks() } else { lights };
         Some(format!("{name}: {}", lights.check().err()?))
     }));
 }

@@ -18,6 +18,8 @@ pub struct Directions<'a> {
     /// For sampling, and for evaluating.
     topics: [u32; 2],
     question: ProbeQuestion,
+    /// Directions of this density or more are left out of the χ² test.
+    ceiling: f32,
 }
 
 impl<'a> Directions<'a> {
@@ -28,12 +30,27 @@ impl<'a> Directions<'a> {
             index: triangle as u32,
             ..Default::default()
         };
-        Self { probe, topics: [abi::PROBE_BSDF; 2], question }
+        Self { probe, topics: [abi::PROBE_BSDF; 2], question, ceiling: SINGLE_DIRECTION }
     }
 
     pub fn of_lights(probe: &'a Probe, point: Vec3, normal: Vec3) -> Self {
         let question = ProbeQuestion { point, normal, ..Default::default() };
-        Self { probe, topics: [abi::PROBE_LIGHT_SAMPLE, abi::PROBE_LIGHT_VALUE], question }
+        Self {
+            probe,
+            topics: [abi::PROBE_LIGHT_SAMPLE, abi::PROBE_LIGHT_VALUE],
+            question,
+            ceiling: SINGLE_DIRECTION,
+        }
+    }
+
+    /// Leaves out the densest tenth of the samples. A curved light that is sampled by area has an
+    /// infinite density at its outline, which no grid integrates.
+    pub fn without_peaks(self) -> Self {
+        let samples = self.sample(&random_pairs(2048, 5));
+        let mut densities: Vec<f32> =
+            samples.iter().map(|sample| sample.pdf).filter(|&pdf| pdf > 0.0).collect();
+        densities.sort_by(f32::total_cmp);
+        Self { ceiling: densities[densities.len() * 9 / 10] * 1.01, ..self }
     }
 
     pub fn sample(&self, numbers: &[Vec2]) -> Vec<ProbeAnswer> {
@@ -95,13 +112,14 @@ impl<'a> Directions<'a> {
 impl Sampled for Directions<'_> {
     fn draw(&self, numbers: &[Vec2]) -> Vec<Option<DVec2>> {
         let point = |sample: &ProbeAnswer| {
-            (sample.pdf > 0.0 && sample.pdf < SINGLE_DIRECTION).then(|| flatten(sample.wi))
+            (sample.pdf > 0.0 && sample.pdf < self.ceiling).then(|| flatten(sample.wi))
         };
         self.sample(numbers).iter().map(point).collect()
     }
 
     fn density(&self, points: &[DVec2]) -> Vec<f64> {
         let answers = self.evaluate(points.iter().copied().map(unflatten));
-        answers.iter().map(|answer| 4.0 * PI * f64::from(answer.density)).collect()
+        let counted = |density: f32| if density >= self.ceiling { 0.0 } else { f64::from(density) };
+        answers.iter().map(|answer| 4.0 * PI * counted(answer.density)).collect()
     }
 }
