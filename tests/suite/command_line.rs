@@ -103,6 +103,8 @@ fn faults_are_named_before_any_rendering_and_damage_nothing() {
         (2, "--crop 0,0,9999,1", "crop"),
         (2, "--exposure nan", "--exposure"),
         (2, "--save-at 4,1s", "not both"),
+        (2, "--noise -1", "0 or more"),
+        (2, "-D a=b", "Mitsuba"),
         (2, "-D novalue", "NAME=VALUE"),
     ];
     for (status, flags, cause) in faults {

@@ -6,7 +6,7 @@ use weft::{Ground, LoadOptions, Scene, UpAxis};
 
 use super::camera::CameraFlags;
 use super::parse;
-use crate::cli::Outcome;
+use crate::cli::{Failure, Outcome};
 
 pub const SCENE_HELP: &str = "A .gltf, .glb, .obj, .ply, .stl, Mitsuba .xml or weft .toml file [default: the built-in scene]";
 
@@ -74,6 +74,9 @@ impl SceneOptions {
     }
 
     pub fn load_with(path: Option<&Path>, options: &LoadOptions) -> Outcome<Scene> {
+        if path.is_none() && !options.parameters.is_empty() {
+            return Err(Failure::Usage("-D needs a Mitsuba scene to set a parameter of".into()));
+        }
         Ok(path.map_or_else(|| Scene::builtin_with(options), |path| Scene::load(path, options))?)
     }
 }

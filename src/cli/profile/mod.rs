@@ -33,7 +33,7 @@ Examples:
   weft profile scene.xml --time 60 --runs 1       Whether latency grows over a minute";
 
 #[derive(clap::Args)]
-#[command(after_help = NOTES)]
+#[command(after_help = NOTES, allow_negative_numbers = true)]
 pub struct Arguments {
     #[arg(help = SCENE_HELP)]
     scene: Option<PathBuf>,

@@ -39,7 +39,7 @@ Examples:
       A picture of each model that has none yet";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct Arguments {
     #[arg(value_name = "SCENE", help = SCENE_HELP)]
     pub scenes: Vec<PathBuf>,

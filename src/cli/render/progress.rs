@@ -75,7 +75,7 @@ fn painter(console: Console, on_terminal: bool) -> Outcome<(Background<Progress>
 }
 
 fn status(progress: &Progress) -> String {
-    let active = percent(share(progress.unfinished_pixels, progress));
+    let active = percent(share(progress.active_pixels, progress));
     let left = progress.seconds_left.map(|left| format!(", {} left", duration(left)));
     format!("{} spp, {active} of pixels active{}", mean_samples(progress), left.unwrap_or_default())
 }
