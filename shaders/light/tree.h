@@ -32,7 +32,11 @@ struct Angle {
 INLINE float importance(const LightNode& node, const Receiver& receiver) {
     Vec3 offset = receiver.position - node.center;
     float squared = length_squared(offset);
-    if (squared <= node.radius_squared) return node.intensity / node.radius_squared;
+    // Within the cluster, distance still counts: in a flat or long one, lights are much nearer than
+    // its radius. The floor keeps a centre that happens to be near from starving the sibling.
+    if (squared <= node.radius_squared) {
+        return node.intensity / max(squared, node.radius_squared / 16);
+    }
     Vec3 outward = offset * inverse_sqrt(squared);
     float sin2 = node.radius_squared / squared;
     Angle extent = {sqrtf(1 - sin2), sqrtf(sin2)};
