@@ -14,6 +14,8 @@ namespace weft {
 /// The payload is a `Hit`. On the way in, the distance's slot holds the ray's noise.
 struct OptixTracer {
     static INLINE Hit trace(const SceneView& scene, const Ray& ray, u32 flags) {
+        // An empty scene has no structure, and nor has one of a few quadrics alone.
+        if (scene.traversable == 0) return {0, NONE, 0, {0, 0}};
         u32 distance = ray.noise, primitive = 0, instance = 0, u = 0, v = 0;
         Vec3 o = ray.origin, d = ray.direction;
         optix::trace(scene.traversable, o.x, o.y, o.z, d.x, d.y, d.z, 0, ray.reach, flags, 0, 1, 0,
