@@ -12,7 +12,9 @@ use crate::render::{Span, StopReason};
 
 /// The most bars in the plot of passes, and in the timeline.
 const PASS_BARS: usize = 64;
-const TIMELINE_BARS: usize = 80;
+const TIMELINE_BARS: usize = 240;
+/// The timeline goes back no further than this many frames.
+const TIMELINE_FRAMES: usize = 6;
 /// The frame rate is taken over this long.
 const RATE_WINDOW: Duration = Duration::from_secs(2);
 
@@ -92,8 +94,7 @@ impl Meter {
         status: Status,
     ) -> Figures {
         self.pictures.retain(|at| at.elapsed() < RATE_WINDOW);
-        self.spans.extend(director.renderer.take_timeline());
-        self.spans.drain(..self.spans.len().saturating_sub(TIMELINE_BARS));
+        self.extend_timeline(director.renderer.take_timeline());
         let start = self.spans.iter().map(|span| span.start).fold(f64::INFINITY, f64::min);
         let length = self.spans.iter().map(|span| span.end - start).fold(1e-6, f64::max);
         let bar = |span: &Span| Bar {
@@ -120,6 +121,13 @@ impl Meter {
             timeline: self.spans.iter().map(bar).collect(),
             timeline_length: duration(length),
         }
+    }
+
+    fn extend_timeline(&mut self, spans: Vec<Span>) {
+        self.spans.extend(spans);
+        let mut frames = self.spans.iter().enumerate().filter(|(_, span)| span.name == "snapshot");
+        let oldest = frames.nth_back(TIMELINE_FRAMES - 1).map_or(0, |(index, _)| index);
+        self.spans.drain(..oldest.max(self.spans.len().saturating_sub(TIMELINE_BARS)));
     }
 
     fn rows(

@@ -124,9 +124,9 @@ class Case(unittest.TestCase):
         output = "".join(process.communicate(timeout=PATIENCE))
         return process.returncode, output
 
-    def serve(self, *arguments: str) -> str:
+    def serve(self, *arguments: str, **environment: str) -> str:
         """Starts `weft serve`, as `self.server`, and returns its URL."""
-        self.server = self.start("serve", "--port", "0", *arguments)
+        self.server = self.start("serve", "--port", "0", *arguments, **environment)
         assert self.server.stdout
         url: str = self.server.stdout.readline().strip()
         if not url:

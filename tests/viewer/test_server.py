@@ -181,7 +181,9 @@ class Streaming(Case):
         wait_until_asleep(self.server)
 
     def test_memory_stays_flat(self) -> None:
-        client = Client(self, self.serve("ball.toml", "--spp", "2"))
+        # Otherwise glibc keeps freed films or not, by chance, and the figure swings by megabytes.
+        url = self.serve("ball.toml", "--spp", "2", MALLOC_MMAP_THRESHOLD_="65536")
+        client = Client(self, url)
 
         def exercise(rounds: int) -> int:
             for index in range(rounds):
@@ -199,7 +201,7 @@ class Streaming(Case):
             client.settle()
             return process_figure(self.server, "VmRSS")
 
-        before, after = exercise(20), exercise(100)
+        before, after = exercise(10), exercise(100)
         print(f"\nresident memory: {before} kB, then {after} kB")
         # One film of these sizes takes 10 MB, and a kilobyte a camera change would take as much.
         self.assertLess(after - before, 8_000)

@@ -109,6 +109,22 @@ class Window(Case):
         self.assertEqual(self.viewer.wait(PATIENCE), 0)
         self.assertEqual((self.folder / "ball-001.exr").read_bytes()[:4], b"v/1\x01")
 
+    def test_the_wheel_the_flight_keys_and_the_panel(self) -> None:
+        self.open()
+        first = self.finished()
+        ball = share_of(RED, first)
+        self.xdotool("mousemove", "--window", self.window, 80, 100, "click", "--repeat", 3, 5)
+        self.assertLess(share_of(RED, self.finished(unlike=first)), 0.7 * ball)
+
+        self.xdotool("key", "r", "keydown", "w")
+        wait_for("the ball to come near", lambda: share_of(RED, self.screen()[0]) > 1.2 * ball)
+        self.xdotool("keyup", "w", "key", "r")
+        wait_for("the first view", lambda: difference(first, self.screen()[0]) < 0.1)
+
+        exposure_slider = (first.shape[1] + 150, 156)
+        self.xdotool("mousemove", "--window", self.window, *exposure_slider, "mousedown", 1)
+        wait_for("a darker picture", lambda: self.screen()[0].mean() < 0.7 * first.mean())
+
     def test_reloading_and_opening_on_a_dense_screen(self) -> None:
         self.open(scale=2)
         self.wait_for_ball(RED)

@@ -12,7 +12,7 @@ shape = [{ type = 'box', size = 2, material = { type = 'unlit', color = [1, 0, 0
 environment = { color = [0, 0, 1] }
 camera = { position = [0, 0, 5], target = [0, 0, 0], fov = 60 }
 render = { size = [48, 32], samples = 4 }
-look = { dither = false, denoiser = 'off' }
+look = { transform = 'srgb', dither = false, denoiser = 'off' }
 ";
 
 /// A scene file in a folder of its own.
