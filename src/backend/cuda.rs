@@ -6,16 +6,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::gpu::{Function, Gpu, Module, specialize};
 use super::{Acceleration, Backend, Processor, Stream, Tracer, own_bvh};
 use crate::abi;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::prepare::{BlockData, Placement};
 
 const PTX: &str = include_str!("../../shaders/ptx/trace.ptx");
 /// How often the share of the GPU that yields to the post stream can be refilled with placeholders.
 const PLACEHOLDER_WAVES: u32 = 32;
-
-fn tune(name: &str, default: u32) -> u32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
+/// Twenty warps a multiprocessor. More registers or more warps were both slower.
+const REGISTERS: usize = 96;
+/// Large blocks keep more warps in step.
+const THREADS_ALONE: u32 = 320;
+/// A block fits the gap that another leaves only if its warps divide among the four schedulers.
+const THREADS_BESIDE_POST: u32 = 128;
 
 pub(super) struct CudaBackend {
     gpu: Arc<Gpu>,
@@ -47,27 +49,31 @@ impl Backend for CudaBackend {
         let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
         let module = match modules.get(&features) {
             Some(module) => module.clone(),
-            None => Module::compile(
-                &self.gpu,
-                &specialize(PTX, features),
-                Some(tune("REGS", 96) as usize),
-            )?,
+            None => Module::compile(&self.gpu, &specialize(PTX, features), Some(REGISTERS))?,
         };
         modules.insert(features, module.clone());
         let (initial, refine) = (module.function("initial")?, module.function("refine")?);
-        let threads = tune("THREADS", 320);
-        let resident = refine.resident_blocks(threads)?.max(initial.resident_blocks(threads)?)
-            * self.gpu.multiprocessors;
-        Ok(Box::new(CudaTracer { initial, refine, resident, threads, frames_begun: [0; 2] }))
+        let grid = |threads| {
+            let blocks = refine.resident_blocks(threads)?.max(1) * self.gpu.multiprocessors;
+            Ok::<_, Error>(Grid { blocks, threads })
+        };
+        let (alone, beside_post) = (grid(THREADS_ALONE)?, grid(THREADS_BESIDE_POST)?);
+        Ok(Box::new(CudaTracer { initial, refine, alone, beside_post, frames_begun: [0; 2] }))
     }
+}
+
+/// Blocks that fill the GPU once.
+#[derive(Clone, Copy)]
+struct Grid {
+    blocks: u32,
+    threads: u32,
 }
 
 struct CudaTracer {
     initial: Function,
     refine: Function,
-    /// The blocks that fill the GPU once.
-    resident: u32,
-    threads: u32,
+    alone: Grid,
+    beside_post: Grid,
     /// At the last two launches.
     frames_begun: [u32; 2],
 }
@@ -83,14 +89,13 @@ impl Tracer for CudaTracer {
         // A frame may outlast the short launch that follows its snapshot.
         let recent = self.frames_begun != [launch.frames_begun; 2];
         self.frames_begun = [launch.frames_begun, self.frames_begun[0]];
-        let kept = self.resident * tune("KEPT", 4) / 8;
-        let yielding_blocks = if recent { PLACEHOLDER_WAVES * (self.resident - kept) } else { 0 };
+        let Grid { blocks: resident, threads } = if recent { self.beside_post } else { self.alone };
+        let kept = resident / 2;
+        let yielding_blocks = if recent { PLACEHOLDER_WAVES * (resident - kept) } else { 0 };
         let launch = abi::Launch { first_yielding_block: kept, yielding_blocks, ..*launch };
-        let blocks = paths.div_ceil(self.threads).clamp(1, self.resident) + yielding_blocks;
+        let blocks = paths.div_ceil(threads).clamp(1, resident) + yielding_blocks;
         let function = if initial { &self.initial } else { &self.refine };
         // SAFETY: the caller's promise; both functions take a `Launch`.
-        unsafe {
-            stream.on_gpu().launch(function, blocks, self.threads, &[bytemuck::bytes_of(&launch)])
-        }
+        unsafe { stream.on_gpu().launch(function, blocks, threads, &[bytemuck::bytes_of(&launch)]) }
     }
 }

@@ -93,6 +93,12 @@ impl Developer {
         self.networks.get(denoiser).is_some_and(|network| network.is_on_host())
     }
 
+    /// Whether tracing must wait for this denoiser. OptiX's hangs or faults when it gets only part
+    /// of the GPU, and other networks are built from the same kind of kernels.
+    pub fn needs_whole_gpu(&self, denoiser: Denoiser) -> bool {
+        self.networks.get(denoiser).is_some_and(|network| !network.is_on_host())
+    }
+
     /// Returns where the planes of the frame will be; the film's is left null.
     ///
     /// # Safety

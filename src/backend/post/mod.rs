@@ -198,7 +198,9 @@ impl Post {
         // Tracing is not held up for the seconds that the CPU takes, here or in a frame ahead.
         let mut queued =
             self.busy.iter().map(|(earlier, _)| earlier.denoiser).chain([slot.denoiser]);
-        if !queued.any(|denoiser| self.developer.waits_for_host(denoiser)) {
+        if self.developer.needs_whole_gpu(slot.denoiser)
+            || !queued.any(|denoiser| self.developer.waits_for_host(denoiser))
+        {
             self.claim_precedence(tracing, stream, slot)?;
         }
 
@@ -241,7 +243,9 @@ impl Post {
         // SAFETY: this keeps the counter alive, and tracing only takes it as a hint.
         unsafe { stream.launch(&self.announce, &announcement, 1) }?;
         // An OptiX launch would hold every multiprocessor to its end, so the kernels go first.
-        if tracing.device.backend() == BackendKind::Optix {
+        if tracing.device.backend() == BackendKind::Optix
+            || self.developer.needs_whole_gpu(slot.denoiser)
+        {
             self.workspace.trace.wait(slot.marks.latest())?;
         }
         Ok(())
