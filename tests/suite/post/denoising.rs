@@ -1,6 +1,7 @@
+use std::collections::HashSet;
 use std::process::Command;
 
-use weft::{BackendKind, Denoiser, Device, Error, Frame, Limits, Previews, Renderer, Schedule};
+use weft::{BackendKind, Denoiser, Error, Frame, Limits, Previews, Renderer, Schedule, StageFrame};
 
 use super::{develop, finish, load, still_life, traced};
 
@@ -205,22 +206,30 @@ fn gpu_optix_denoiser_takes_tiny_and_tiled_frames() {
 }
 
 #[test]
-#[ignore = "needs an NVIDIA GPU"]
-fn gpu_previews_of_changing_size_allocate_nothing() {
-    let (scene, device) = (still_life(3.0), Device::open(BackendKind::Cuda).unwrap());
-    let mut settings = scene.settings();
-    settings.limits = Limits::uniform(2);
-    let mut renderer = Renderer::new(&device, &scene, &settings).unwrap();
+fn previews_of_changing_size_keep_their_buffers() {
+    let scene = still_life(3.0);
+    let mut renderer = traced(BackendKind::Cpu, &scene, SIZE, 1);
+    let (sender, seen) = std::sync::mpsc::channel();
+    let note = move |frame: StageFrame<'_>| {
+        let StageFrame::Cpu { planes, .. } = frame else { return Err("not on the CPU".into()) };
+        Ok(sender.send([planes.picture.as_ptr().addr(), planes.radiance.as_ptr().addr()])?)
+    };
+    renderer.add_stage("note", note).unwrap();
     renderer.set_previews(Previews::PerSecond(60.0)).unwrap();
-    let mut used = Vec::new();
-    for divisor in [8, 3, 1, 5, 2, 1] {
-        (settings.width, settings.height) = (1280 / divisor, 720 / divisor);
+    let (mut settings, mut displays) = (scene.settings(), HashSet::new());
+    settings.limits = Limits::uniform(1);
+    for divisor in [8, 3, 1, 5, 2, 7, 4, 6, 1] {
+        [settings.width, settings.height] = SIZE.map(|side| side / divisor);
         renderer.set_settings(&settings).unwrap();
-        while renderer.poll().is_ok_and(|_| !renderer.is_idle()) {
+        while !renderer.is_idle() {
+            renderer.poll().unwrap();
             renderer.pause();
         }
-        assert_eq!(renderer.take_preview().unwrap().size(), (settings.width, settings.height));
-        used.push(device.memory_in_use());
+        let preview = renderer.take_preview().unwrap();
+        assert_eq!(preview.size(), (settings.width, settings.height));
+        displays.insert(preview.display().as_ptr().addr());
     }
-    assert!(used.iter().all(|bytes| *bytes == used[0]), "{used:?}");
+    // One denoised picture and two snapshots on the device, and four previews on the host.
+    let planes: HashSet<usize> = seen.try_iter().flatten().collect();
+    assert!((2..=3).contains(&planes.len()) && displays.len() <= 4, "{planes:?} {displays:?}");
 }
