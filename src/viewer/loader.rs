@@ -106,10 +106,7 @@ impl Worker {
                 self.scene = loaded.scene.clone();
                 self.scene.sources.clone()
             }
-            // The remedy may lie in a file that the last good scene did not use.
-            (Err(error), Job::Reload) => {
-                self.watched.keys().cloned().chain(culprit(error)).collect()
-            }
+            (Err(error), Job::Reload) => remedies(&self.scene, error),
             (Err(_), _) => self.watched.keys().cloned().collect(),
         };
         // Earlier stamps stay, so that a file that was written during the load is read again.
@@ -153,10 +150,14 @@ pub(super) fn small_renderer(device: &Device, scene: &Scene) -> Result<Renderer>
     Renderer::new(device, scene, &Settings { width: 1, height: 1, ..Settings::default() })
 }
 
-fn culprit(error: &Error) -> Option<PathBuf> {
-    match error {
-        Error::Read { path, .. } => Some(path.clone()),
-        Error::Invalid { place, .. } => Some(place.path.clone()),
+/// What may mend a broken scene: a change to its files or to the one at fault, or a missing file's
+/// arrival in one of their folders.
+fn remedies(last_good: &Scene, error: &Error) -> Vec<PathBuf> {
+    let culprit = match error {
+        Error::Read { path, .. } => Some(path),
+        Error::Invalid { place, .. } => Some(&place.path),
         _ => None,
-    }
+    };
+    let files = last_good.sources.iter().chain(culprit);
+    files.flat_map(|file| [file.clone(), file.with_file_name(".")]).collect()
 }
