@@ -13,20 +13,30 @@
 //! | To | Start at |
 //! |---|---|
 //! | Read a scene and choose its camera and lighting | [`Scene::load`], [`LoadOptions`] |
-//! | Choose what renders | [`Device`], [`diagnose`] |
+//! | Choose what renders | [`Device`] |
 //! | Set the size, the sampling and when to stop | [`Settings`], [`Limits`] |
 //! | Set the exposure, view transform and denoiser | [`Look`] |
 //! | Show the picture as it grows | [`Renderer::poll`], [`Previews`] |
+//! | Move the camera, or play an animation | [`Renderer::set_camera`], [`Scene::pose`] |
 //! | Read pixels, or write PNG, JPEG and EXR | [`Frame`], [`Capture`], [`SaveOptions`] |
-//! | Look around a scene, in a window or a browser | [`Viewer`], [`Server`] |
+//! | Run a kernel of your own on each frame | [`Renderer::add_stage`] |
 //! | Continue a render later, or share it among machines | [`Checkpoint`], [`Part`], [`Merged`] |
-//! | Measure error and time | [`Comparison`], [`Renderer::take_timeline`], [`save_trace`] |
+//! | See where the time went | [`Renderer::take_timeline`], [`save_trace`] |
 //!
 //! Everything that can fail returns an [`Error`] that names the file, the place and the remedy.
 //! `examples/render.rs` drives the loop itself, to report progress.
+//!
+//! # Stability
+//!
+//! What these pages show follows semantic versioning. Structs may gain fields and enums variants, so
+//! start from a default and change what you need. The text of messages may change, and so may the
+//! `clap::ValueEnum` implementations, which are there for the command line.
+
+#![warn(unnameable_types, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 mod abi;
 mod backend;
+mod cli;
 mod error;
 mod output;
 mod prepare;
@@ -34,19 +44,14 @@ mod render;
 mod scene;
 mod viewer;
 
-pub use backend::{BackendKind, Device, Finding, StageFrame, StagePlanes, StageResult, diagnose};
+pub use backend::{BackendKind, Device, StageFrame, StagePlanes, StageResult};
+// For `src/main.rs` alone.
+#[doc(hidden)]
+pub use cli::run as run_command_line;
 pub use error::{Error, Place, Result, Warning};
-pub use output::{
-    Aov, Checkpoint, Comparison, Format, Merged, Part, SaveOptions, check_writable, save_trace,
-    write_file,
-};
-pub use render::{
-    Capture, Frame, Pass, Previews, Progress, Renderer, Schedule, Span, StopReason, frame_memory,
-};
+pub use output::{Aov, Checkpoint, Format, Merged, Part, SaveOptions, save_trace};
+pub use render::{Capture, Frame, Pass, Previews, Progress, Renderer, Schedule, Span, StopReason};
 pub use scene::{
     Camera, CameraOptions, Crop, Denoiser, Ground, Limits, LoadOptions, Look, PixelFilter,
-    ProjectionKind, Scene, Settings, Summary, UpAxis, View, ViewTransform,
+    ProjectionKind, Scene, Settings, UpAxis, View, ViewTransform,
 };
-#[cfg(feature = "window")]
-pub use viewer::Desktop;
-pub use viewer::{Benchmark, Server, Viewer};

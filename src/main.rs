@@ -1,9 +1,5 @@
 //! The `weft` command.
 
-mod cli;
-
-use std::process::ExitCode;
-
-fn main() -> ExitCode {
-    cli::run()
+fn main() -> std::process::ExitCode {
+    weft::run_command_line()
 }

@@ -7,13 +7,16 @@
 mod plot;
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use clap::Parser;
 use weft::{
-    BackendKind, Comparison, Denoiser, Device, Limits, LoadOptions, PixelFilter, Renderer, Result,
-    SaveOptions, Scene, Settings,
+    BackendKind, Denoiser, Device, Limits, LoadOptions, PixelFilter, Renderer, SaveOptions, Scene,
+    Settings,
 };
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// How many times the samples double from the first measurement to the last.
 const DOUBLINGS: u32 = 4;
@@ -66,7 +69,11 @@ impl Case {
 
     fn measure(&mut self, limits: Limits) -> Result<(f64, f64)> {
         let (seconds, _) = self.render(limits, 0, &self.picture.clone())?;
-        Ok((seconds, Comparison::of_files(&self.picture, &self.reference)?.rel_mse))
+        let mut compare = Command::new(env!("CARGO_BIN_EXE_weft"));
+        compare.args(["compare", "--json"]).args([&self.picture, &self.reference]);
+        let printed = compare.stderr(Stdio::inherit()).output()?.stdout;
+        let comparison: serde_json::Value = serde_json::from_slice(&printed)?;
+        Ok((seconds, comparison["rel_mse"].as_f64().ok_or("the error is not a number")?))
     }
 }
 
@@ -124,7 +131,7 @@ fn run(
     Ok(curves)
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let (device, folder) = (Device::open(arguments.backend)?, tempfile::tempdir()?);
     println!("{device:?}; {} uniform samples, and adaptive sampling for as long\n", arguments.spp);

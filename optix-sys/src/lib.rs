@@ -1,5 +1,7 @@
 //! The part of the OptiX 8.0 ABI that weft uses.
 //!
+//! **This crate is internal to weft and has no stable API.** Any release may change it.
+//!
 //! OptiX ships inside the NVIDIA driver, so nothing is linked and no SDK is needed: [`Api::load`]
 //! opens the driver's library and asks it for a [`FunctionTable`].
 //!

@@ -8,8 +8,7 @@ use crate::error::{Error, Result};
 
 /// One thing that weft looked for.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Finding {
+pub(crate) struct Finding {
     /// What was looked for.
     pub subject: String,
     /// What was found, or why nothing was.
@@ -30,7 +29,7 @@ impl Finding {
 }
 
 /// Looks for the driver, the GPU of this index, RT cores, OptiX and the denoisers.
-pub fn diagnose(index: usize) -> Vec<Finding> {
+pub(crate) fn diagnose(index: usize) -> Vec<Finding> {
     let cpu = Device::open(BackendKind::Cpu);
     let gpu = Device::open_gpu(BackendKind::Cuda, index);
     let on_gpu = |look: &dyn Fn(&Device) -> Result<String>| match &gpu {

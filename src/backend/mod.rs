@@ -26,7 +26,7 @@ mod stream;
 mod tracing;
 
 pub use device::{BackendKind, Device};
-pub use diagnosis::{Finding, diagnose};
+pub(crate) use diagnosis::{Finding, diagnose};
 pub(crate) use film::{FilmState, Goal};
 pub(crate) use memory::Lease;
 pub(crate) use post::{Developed, Planes, Post, PostOrder, Stage};

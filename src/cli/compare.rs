@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use weft::Comparison;
-
 use super::{Outcome, console, files};
+use crate::output::Comparison;
 
 const EXAMPLES: &str = "\
 Examples:

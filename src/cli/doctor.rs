@@ -1,8 +1,8 @@
 //! `weft doctor`
 
-use weft::{BackendKind, Device, Finding};
-
 use super::{Outcome, console};
+use crate::backend::{Finding, diagnose};
+use crate::{BackendKind, Device};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -12,7 +12,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let findings = weft::diagnose(arguments.device);
+    let findings = diagnose(arguments.device);
     let width = findings.iter().map(|finding| finding.subject.len()).max().unwrap_or(0);
     console::print(concat!("weft ", env!("CARGO_PKG_VERSION")))?;
     for Finding { subject, detail, remedy, .. } in &findings {

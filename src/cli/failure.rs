@@ -25,10 +25,10 @@ impl Failure {
     }
 }
 
-impl From<weft::Error> for Failure {
-    fn from(error: weft::Error) -> Self {
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
         match error {
-            weft::Error::Setting(message) => Self::Usage(message),
+            crate::Error::Setting(message) => Self::Usage(message),
             other => Self::failed(other),
         }
     }

@@ -10,7 +10,7 @@ pub fn check_outputs(outputs: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) 
     let inputs: HashSet<PathBuf> = inputs.iter().map(|path| identity(path.as_ref())).collect();
     let mut taken = HashSet::new();
     for path in outputs.iter().map(AsRef::as_ref) {
-        weft::check_writable(path)?;
+        crate::output::check_writable(path)?;
         let clash = if inputs.contains(&identity(path)) {
             "it is one of the inputs"
         } else if !taken.insert(identity(path)) && (path.is_file() || !path.exists()) {
@@ -40,7 +40,7 @@ pub fn make_folder(path: &Path) -> Outcome {
 }
 
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Outcome {
-    Ok(weft::write_file(path, |file| {
+    Ok(crate::output::write_file(path, |file| {
         serde_json::to_writer_pretty(&mut *file, value)?;
         std::io::Write::write_all(file, b"\n")
     })?)

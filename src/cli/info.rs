@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use weft::{BackendKind, Crop, Device, Renderer, Scene, Settings, Summary};
 
 use super::options::{SCENE_HELP, SceneOptions};
 use super::{Failure, Outcome, console};
+use crate::scene::Summary;
+use crate::{BackendKind, Crop, Device, Renderer, Scene, Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,7 +35,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         summary: scene.summary(),
         settings: scene.settings(),
         scene_bytes: scene_bytes(&scene).map_err(Failure::failed)?,
-        frame_bytes: weft::frame_memory(&scene.settings()),
+        frame_bytes: crate::render::frame_memory(&scene.settings()),
     };
     if arguments.json {
         return console::print_json(&info);
@@ -52,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 }
 
 /// The CPU builds the same arrays as the cuda backend, so this is measured and needs no GPU.
-fn scene_bytes(scene: &Scene) -> weft::Result<usize> {
+fn scene_bytes(scene: &Scene) -> crate::Result<usize> {
     let mut settings = scene.settings();
     settings.crop = Some(Crop::new(0, 0, 1, 1));
     Ok(Renderer::new(&Device::open(BackendKind::Cpu)?, scene, &settings)?.memory().0)

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use weft::{Merged, Part};
-
 use super::options::{DeviceOptions, EncodingOptions, LookOptions, Outputs};
 use super::{Console, Failure, Outcome, files, setup};
+use crate::{Merged, Part};
 
 const EXAMPLES: &str = "\
 Examples:

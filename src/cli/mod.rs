@@ -1,4 +1,4 @@
-//! The command line: one module a subcommand, on top of the library's public interface.
+//! The command line: one module a subcommand, which renders through the library's public interface.
 
 mod background;
 mod compare;
@@ -67,6 +67,7 @@ enum Command {
     Doctor(doctor::Arguments),
 }
 
+/// Runs the `weft` command with the process's arguments.
 pub fn run() -> ExitCode {
     let Arguments { command, quiet } = Arguments::parse();
     let console = Console::new(quiet);

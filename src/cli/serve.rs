@@ -2,10 +2,9 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use weft::Server;
-
 use super::view::ViewerOptions;
 use super::{Console, Outcome, console};
+use crate::viewer::Server;
 
 #[derive(clap::Args)]
 pub struct Arguments {

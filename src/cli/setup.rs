@@ -4,10 +4,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use weft::{BackendKind, Device, Renderer, Scene, Settings};
-
 use super::options::DeviceOptions;
 use super::{Console, Failure, Outcome};
+use crate::{BackendKind, Device, Renderer, Scene, Settings};
 
 /// How long setting up may take before it is explained.
 const PATIENCE: Duration = Duration::from_millis(1200);

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use weft::Viewer;
-
 use super::options::{
     DeviceOptions, LookOptions, SCENE_HELP, SamplingOptions, SceneOptions, parse,
 };
 use super::{Console, Failure, Outcome, console, setup};
+use crate::viewer::Viewer;
 
 /// The longest benchmark, in seconds.
 const LONGEST_BENCHMARK: f64 = 3600.0;
@@ -62,7 +61,7 @@ pub fn run(arguments: &Arguments, console: Console) -> Outcome {
 #[cfg(feature = "window")]
 fn show(options: &ViewerOptions, console: Console) -> Outcome {
     // A missing display is reported before a scene is loaded in vain.
-    let desktop = weft::Desktop::connect()?;
+    let desktop = crate::viewer::Desktop::connect()?;
     Ok(desktop.show(options.start(console)?)?)
 }
 

@@ -19,8 +19,7 @@ const RAMP: [[f32; 3]; 4] = [[0., 0., 0.], [50., 40., 160.], [225., 70., 50.], [
 
 /// The error of a picture against a reference. It serialises with these field names.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Comparison {
+pub(crate) struct Comparison {
     /// The width of both, in pixels.
     pub width: u32,
     /// Their height.

@@ -18,7 +18,7 @@ const MOST_LINKS: usize = 40;
 /// The contents go to a new file in the same folder, which takes the name only once it is whole and
 /// on the disk, so a failure or a crash leaves the old file as it was. A symbolic link is followed,
 /// and an existing file's permissions are kept. A pipe or a device is simply written to.
-pub fn write_file(
+pub(crate) fn write_file(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<()> {
@@ -40,7 +40,7 @@ pub fn write_file(
 }
 
 /// Fails if [`write_file`] could not begin. Nothing is changed.
-pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
+pub(crate) fn check_writable(path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
     if is_stream(path) {
         return Ok(());
@@ -116,4 +116,45 @@ fn follow_links(path: &Path) -> PathBuf {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("old.txt");
+        fs::write(&path, "old").unwrap();
+        let failure = write_file(&path, |file| {
+            file.write_all(&[0; 1 << 17])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(failure.unwrap_err().to_string().contains("old.txt"));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn permissions_and_links_are_treated_as_a_plain_write_would() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        let folder = tempfile::tempdir().unwrap();
+        let [plain, link, target] = ["plain", "link", "target"].map(|it| folder.path().join(it));
+        let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+        let set_mode = |mode| fs::set_permissions(&target, fs::Permissions::from_mode(mode));
+        let write = |text: &str| write_file(&link, |file| file.write_all(text.as_bytes()));
+        fs::write(&plain, "").unwrap();
+        symlink("target", &link).unwrap();
+        write("first").unwrap();
+        assert_eq!(mode(&target), mode(&plain));
+        set_mode(0o640).unwrap();
+        write("second").unwrap();
+        assert!(link.is_symlink() && mode(&target) == 0o640);
+        set_mode(0o440).unwrap();
+        assert!(write("third").is_err());
+        assert_eq!(fs::read(&target).unwrap(), b"second");
+    }
 }

@@ -13,7 +13,7 @@ mod trace;
 
 pub use aov::Aov;
 pub use checkpoint::{Checkpoint, Merged, Part};
-pub use compare::Comparison;
-pub use file::{check_writable, write_file};
+pub(crate) use compare::Comparison;
+pub(crate) use file::{check_writable, write_file};
 pub use picture::{Format, SaveOptions};
 pub use trace::save_trace;

@@ -80,7 +80,8 @@ impl SaveOptions {
 }
 
 impl Frame {
-    /// Writes a PNG, JPEG or EXR file, by the path's extension, as [`write_file`] does.
+    /// Writes a PNG, JPEG or EXR file, by the path's extension. A failure or a crash leaves an
+    /// existing file as it was.
     ///
     /// The frame must hold what [`SaveOptions::capture`] names for that format.
     pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<()> {

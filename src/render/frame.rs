@@ -142,7 +142,7 @@ impl Frame {
     }
 
     /// Seconds from the snapshot's start until the frame was on the host.
-    pub fn latency(&self) -> f64 {
+    pub(crate) fn latency(&self) -> f64 {
         self.latency
     }
 

@@ -43,6 +43,8 @@ pub enum Previews {
     /// measurements.
     EveryPass,
     /// The same, but the frames stay on the device and arrive empty, to measure the kernels alone.
+    /// Only `weft profile` has a use for it, so it is no part of the stable interface.
+    #[doc(hidden)]
     EveryPassUncopied,
 }
 

@@ -5,7 +5,7 @@ use crate::scene::Settings;
 
 /// About how many bytes of a GPU's memory a render with these settings needs besides the scene,
 /// with the built-in filter as its denoiser.
-pub fn frame_memory(settings: &Settings) -> usize {
+pub(crate) fn frame_memory(settings: &Settings) -> usize {
     let window = settings.window();
     backend::frame_bytes(window.width as usize * window.height as usize)
 }

@@ -11,7 +11,7 @@ mod tests;
 
 pub use frame::{Capture, Frame};
 pub use frames::{Previews, Schedule};
-pub use memory::frame_memory;
+pub(crate) use memory::frame_memory;
 pub(crate) use progress::Earlier;
 pub use progress::{Pass, Progress, Span, StopReason};
 pub use renderer::Renderer;

@@ -142,7 +142,7 @@ impl Renderer {
 
     /// Like [`Renderer::request`], but waits until the snapshot is queued. The renderer may then
     /// start on another picture, while this one is denoised and copied.
-    pub fn snapshot(&mut self, capture: Capture) -> Result<()> {
+    pub(crate) fn snapshot(&mut self, capture: Capture) -> Result<()> {
         self.request(capture);
         loop {
             self.poll()?;
@@ -193,7 +193,7 @@ impl Renderer {
     }
 
     /// The bytes of device memory that the scene takes, and those of the film.
-    pub fn memory(&self) -> (usize, usize) {
+    pub(crate) fn memory(&self) -> (usize, usize) {
         self.tracing.bytes()
     }
 
@@ -276,7 +276,7 @@ impl Renderer {
 
     /// Starts again with the present scene after [`Scene::turn`]. Only its camera and its
     /// environment's rotation are read, so nothing is built.
-    pub fn set_turn(&mut self, scene: &Scene) -> Result<()> {
+    pub(crate) fn set_turn(&mut self, scene: &Scene) -> Result<()> {
         self.tracing.turn_environment(scene);
         self.set_camera(&scene.camera)
     }

@@ -25,7 +25,7 @@ pub(crate) use light::{Environment, Light, RowPlacement, SpotFalloff};
 pub(crate) use material::*;
 pub use settings::{Crop, Denoiser, Limits, Look, PixelFilter, Settings, View, ViewTransform};
 pub use staging::{CameraOptions, Ground, ProjectionKind, UpAxis};
-pub use summary::Summary;
+pub(crate) use summary::Summary;
 pub(crate) use texture::*;
 
 use crate::error::{Place, Warning};

@@ -16,8 +16,7 @@ const PRINTED_NAMES: usize = 24;
 
 /// Counts and names. It prints as a table, and serialises with these field names.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Summary {
+pub(crate) struct Summary {
     /// The file's stem.
     pub name: String,
     /// Triangles as the camera sees them, with each instance counted.
@@ -58,7 +57,7 @@ pub struct Summary {
 
 impl Scene {
     /// Counts what the scene holds.
-    pub fn summary(&self) -> Summary {
+    pub(crate) fn summary(&self) -> Summary {
         let images = self.images();
         let bounds = self.subject();
         let lamps = |kind: fn(&Light) -> bool| self.lights.iter().filter(|each| kind(each)).count();

@@ -30,15 +30,14 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
-pub use self::benchmark::Benchmark;
 use self::command::Command;
 use self::document::Document;
 use self::engine::{Engine, Message};
 use self::picture::Picture;
 use self::state::State;
-pub use self::web::Server;
+pub(crate) use self::web::Server;
 #[cfg(feature = "window")]
-pub use self::window::Desktop;
+pub(crate) use self::window::Desktop;
 use crate::backend::Device;
 use crate::error::{Error, Result};
 use crate::scene::{Look, Scene, Settings};
@@ -46,7 +45,7 @@ use crate::scene::{Look, Scene, Settings};
 /// A scene that is being looked at. It renders on its own thread until it is dropped.
 ///
 /// Show it with a [`Server`], or on a `Desktop` if the `window` feature is on.
-pub struct Viewer {
+pub(crate) struct Viewer {
     remote: Remote,
     engine: Option<JoinHandle<()>>,
 }

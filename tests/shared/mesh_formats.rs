@@ -1,13 +1,31 @@
 //! Mitsuba, OBJ, PLY and STL files of other programs. The counts are from the files' own text.
 
-use weft::{LoadOptions, Scene, Summary};
+use std::process::Command;
 
 use crate::shared;
 
-fn summary(name: &str) -> Summary {
-    let summary = Scene::load(shared(name), &LoadOptions::default()).unwrap().summary();
+/// Part of what `weft info --json` prints.
+#[derive(serde::Deserialize)]
+struct Summary {
+    triangles: u64,
+    textures: usize,
+    bounds: [[f64; 3]; 2],
+    environment: Option<String>,
+    warnings: Vec<String>,
+}
+
+/// `options` stand before the file's name.
+fn info(options: &[&str], name: &str) -> Summary {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_weft"));
+    let output = command.args(["info", "--json"]).args(options).arg(shared(name)).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let summary: Summary = serde_json::from_slice(&output.stdout).unwrap();
     assert!(summary.warnings.is_empty(), "{:?}", summary.warnings);
     summary
+}
+
+fn summary(name: &str) -> Summary {
+    info(&[], name)
 }
 
 #[test]
@@ -57,8 +75,7 @@ fn blenders_exports_stand_the_same_way() {
 #[ignore = "reads ../shared"]
 fn environment_maps_load() {
     for name in ["courtyard.exr", "sky.hdr", "studio_small_03_1k.hdr", "venice_sunset_1k.hdr"] {
-        let mut scene = Scene::builtin();
-        scene.load_environment(shared(&format!("corpus/env/{name}"))).unwrap();
-        assert_eq!(scene.summary().environment.unwrap(), "a 1024x512 map", "{name}");
+        let summary = info(&["--env"], &format!("corpus/env/{name}"));
+        assert_eq!(summary.environment.unwrap(), "a 1024x512 map", "{name}");
     }
 }

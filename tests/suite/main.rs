@@ -1,6 +1,7 @@
 //! Tests of the library and the command line as users meet them.
 
 mod adaptive;
+mod api;
 mod backends;
 mod checkpoint;
 mod command;

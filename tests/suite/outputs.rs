@@ -1,6 +1,6 @@
 //! What picture files hold, read back with other code than wrote them.
 
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 
 use serde_json::{Value, json};
 
@@ -222,37 +222,9 @@ fn a_frame_that_lacks_a_part_is_refused() {
     assert!(frame.save(folder.path("a.exr"), &options).unwrap_err().to_string().contains("aovs"));
 }
 
-#[test]
-fn a_failed_write_leaves_the_old_file_and_nothing_else() {
-    let folder = Folder::new();
-    let before = folder.names();
-    let failure = weft::write_file(folder.path("card.toml"), |file| {
-        file.write_all(&[0; 1 << 17])?;
-        Err(std::io::ErrorKind::StorageFull.into())
-    });
-    assert!(failure.unwrap_err().to_string().contains("card.toml"));
-    assert_eq!((folder.read("card.toml"), folder.names()), (CARD.into(), before));
-}
-
 #[cfg(unix)]
 #[test]
-fn permissions_and_links_are_treated_as_a_plain_write_would() {
-    use std::fs::{Permissions, metadata, set_permissions};
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
-    let folder = Folder::new();
-    let mode = |name| metadata(folder.path(name)).unwrap().permissions().mode() & 0o777;
-    let write = |name, text: &str| {
-        weft::write_file(folder.path(name), |file| file.write_all(text.as_bytes()))
-    };
-    symlink("target", folder.path("link")).unwrap();
-    write("link", "first").unwrap();
-    assert_eq!(mode("target"), mode("card.toml"));
-    set_permissions(folder.path("target"), Permissions::from_mode(0o640)).unwrap();
-    write("link", "second").unwrap();
-    assert!(folder.path("link").is_symlink() && mode("target") == 0o640);
-    set_permissions(folder.path("target"), Permissions::from_mode(0o440)).unwrap();
-    assert!(write("link", "third").is_err());
-    assert_eq!(folder.read("target"), b"second");
-    assert!(folder.run("render card.toml --stats /dev/stdout").0.contains("render_seconds"));
+fn an_open_descriptor_is_written_to() {
+    let (printed, _) = Folder::new().run("render card.toml --stats /dev/stdout");
+    assert!(printed.contains("render_seconds"));
 }

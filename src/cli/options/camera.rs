@@ -1,8 +1,7 @@
 //! Where the scene is seen from.
 
-use weft::{LoadOptions, ProjectionKind};
-
 use super::parse;
+use crate::{LoadOptions, ProjectionKind};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Camera")]

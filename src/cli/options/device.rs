@@ -1,8 +1,7 @@
 //! What renders.
 
-use weft::{BackendKind, Device};
-
 use crate::cli::Outcome;
+use crate::{BackendKind, Device};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Device")]

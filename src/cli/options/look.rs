@@ -1,8 +1,7 @@
 //! How the film becomes a picture.
 
-use weft::{Denoiser, Look, Scene, ViewTransform};
-
 use super::parse;
+use crate::{Denoiser, Look, Scene, ViewTransform};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Look")]

@@ -5,9 +5,9 @@ use std::thread;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ValueEnum, value_parser};
-use weft::{Aov, Capture, Denoiser, Format, Frame, Look, SaveOptions, Scene};
 
 use crate::cli::{Failure, Outcome};
+use crate::{Aov, Capture, Denoiser, Format, Frame, Look, SaveOptions, Scene};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Output")]

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use weft::{Crop, PixelFilter};
+use crate::{Crop, PixelFilter};
 
 type Parsed<T> = Result<T, String>;
 

@@ -1,10 +1,10 @@
 //! What is traced, and when tracing stops.
 
 use clap::value_parser;
-use weft::{Crop, Limits, PixelFilter, Scene, Settings};
 
 use super::parse;
 use crate::cli::{Failure, Outcome};
+use crate::{Crop, Limits, PixelFilter, Scene, Settings};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Sampling")]

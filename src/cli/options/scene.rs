@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use weft::{Ground, LoadOptions, Scene, UpAxis};
-
 use super::camera::CameraFlags;
 use super::parse;
 use crate::cli::{Failure, Outcome};
+use crate::{Ground, LoadOptions, Scene, UpAxis};
 
 pub const SCENE_HELP: &str = "A .gltf, .glb, .obj, .ply, .stl, Mitsuba .xml or weft .toml file [default: the built-in scene]";
 

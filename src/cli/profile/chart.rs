@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use quick_xml::escape::escape;
-use weft::Span;
 
 use super::report::{Case, Report};
 use super::run::{COPY, Run, SNAPSHOT};
+use crate::Span;
 
 const WIDTH: f64 = 1000.0;
 const HEADER: f64 = 66.0;

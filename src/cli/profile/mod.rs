@@ -8,14 +8,13 @@ mod table;
 use std::io::Write;
 use std::path::PathBuf;
 
-use weft::{Limits, Previews, Renderer, Schedule, Settings};
-
 use self::report::Report;
 use self::run::{Mode, Run};
 use super::options::{
     DeviceOptions, LookOptions, SCENE_HELP, SamplingOptions, SceneOptions, parse,
 };
 use super::{Console, Failure, Outcome, console, files, setup};
+use crate::{Limits, Previews, Renderer, Schedule, Settings};
 
 /// With no limit given, each run is about this long, and adaptive so that its passes shrink.
 const DEFAULT_SECONDS: f64 = 1.0;
@@ -88,7 +87,7 @@ pub fn run(arguments: &Arguments, console: Console) -> Outcome {
 
     let report = Report::new(scene.name(), &device, settings, &modes, &runs);
     let chart = chart::draw(&report);
-    weft::write_file(&picture, |file| file.write_all(chart.as_bytes()))?;
+    crate::output::write_file(&picture, |file| file.write_all(chart.as_bytes()))?;
     arguments.stats.iter().try_for_each(|path| files::write_json(path, &report))?;
     if arguments.json { console::print_json(&report) } else { console::print(&report) }?;
     console.note(format_args!("Drew both schedules in {}", picture.display()));

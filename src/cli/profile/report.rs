@@ -4,9 +4,9 @@
 //! taken from the serial schedule, where nothing waits, and what is hidden from wall time saved.
 
 use serde::Serialize;
-use weft::{BackendKind, Denoiser, Device, Previews, Schedule, Settings};
 
 use super::run::{FrameTimes, Mode, Run};
+use crate::{BackendKind, Denoiser, Device, Previews, Schedule, Settings};
 
 const VERSION: u32 = 1;
 /// Latency grows if it rises by more than this factor and by more than these seconds.

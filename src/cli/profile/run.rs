@@ -1,8 +1,7 @@
 //! One measured render.
 
-use weft::{Denoiser, Pass, Previews, Progress, Renderer, Schedule, Settings, Span};
-
 use crate::cli::Outcome;
+use crate::{Denoiser, Pass, Previews, Progress, Renderer, Schedule, Settings, Span};
 
 /// The first and the last stage of every frame.
 pub const SNAPSHOT: &str = "snapshot";

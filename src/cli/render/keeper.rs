@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use weft::{Checkpoint, Frame, Part, Progress, Renderer, Scene, Settings, StopReason};
-
 use super::session::Session;
 use crate::cli::options::parse;
 use crate::cli::{Console, Failure, Outcome};
+use crate::{Checkpoint, Frame, Part, Progress, Renderer, Scene, Settings, StopReason};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Long renders")]
@@ -31,7 +30,7 @@ pub struct CheckpointOptions {
 impl CheckpointOptions {
     pub fn check(&self) -> Outcome {
         match &self.checkpoint {
-            Some(path) if weft::Format::of(path).ok() != Some(weft::Format::Exr) => {
+            Some(path) if crate::Format::of(path).ok() != Some(crate::Format::Exr) => {
                 let path = path.display();
                 Err(Failure::Usage(format!("cannot write {path}: a checkpoint is an .exr file")))
             }
@@ -60,7 +59,7 @@ pub struct Keeper {
     console: Console,
     last_request: Instant,
     awaits_frame: bool,
-    writing: Option<JoinHandle<weft::Result<()>>>,
+    writing: Option<JoinHandle<crate::Result<()>>>,
     discards: bool,
 }
 
@@ -129,7 +128,7 @@ impl Keeper {
         self.awaits_frame = false;
     }
 
-    fn wait(&mut self) -> weft::Result<()> {
+    fn wait(&mut self) -> crate::Result<()> {
         let ended = self.writing.take().map_or(Ok(Ok(())), JoinHandle::join);
         ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }

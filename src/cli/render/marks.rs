@@ -7,11 +7,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use weft::{Limits, StopReason};
-
 use super::session::Session;
 use crate::cli::options::{Outputs, SamplingOptions, parse};
 use crate::cli::{Failure, Outcome};
+use crate::{Limits, StopReason};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Mark {

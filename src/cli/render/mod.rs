@@ -10,8 +10,6 @@ mod stats;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use weft::{Checkpoint, Scene, Settings};
-
 use self::keeper::{CheckpointOptions, Keeper};
 use self::marks::{Mark, Marks};
 use self::series::frames::MotionOptions;
@@ -20,6 +18,7 @@ use super::options::{
     DeviceOptions, EncodingOptions, LookOptions, Outputs, SCENE_HELP, SamplingOptions, SceneOptions,
 };
 use super::{Console, Outcome, files, setup};
+use crate::{Checkpoint, Scene, Settings};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use weft::{Denoiser, Frame, Progress, StopReason};
 
 use crate::cli::background::Background;
 use crate::cli::console::{duration, percent};
 use crate::cli::{Console, Outcome};
+use crate::{Denoiser, Frame, Progress, StopReason};
 
 const STEPS: f64 = 1000.0;
 const REDRAW: Duration = Duration::from_millis(100);

@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use weft::{
-    Capture, Device, Format, Frame, Previews, Progress, Renderer, SaveOptions, Schedule, Span,
-};
-
 use super::progress::{self, Bar};
 use super::stats::Stats;
 use crate::cli::background::Background;
 use crate::cli::options::parse;
 use crate::cli::{Console, Failure, Outcome, files, platform};
+use crate::{
+    Capture, Device, Format, Frame, Previews, Progress, Renderer, SaveOptions, Schedule, Span,
+};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Watching and measuring")]
@@ -161,7 +160,7 @@ impl Session {
         self.drain_timeline();
         let stats =
             self.options.stats.iter().try_for_each(|path| files::write_json(path, &self.stats));
-        self.options.trace.iter().try_for_each(|path| weft::save_trace(path, &self.spans))?;
+        self.options.trace.iter().try_for_each(|path| crate::save_trace(path, &self.spans))?;
         stats
     }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use weft::{
+
+use crate::{
     BackendKind, Denoiser, Device, Frame, Pass, Renderer, Schedule, Settings, Span, StopReason,
 };
 

@@ -8,7 +8,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::value_parser;
-use weft::{Checkpoint, Part};
 
 use self::slurm::{Job, Script};
 use self::words::{Typed, is_in};
@@ -16,6 +15,7 @@ use super::options::{DeviceOptions, EncodingOptions, LookOptions};
 use super::render::series::frames::range_text;
 use super::render::series::plan::{Plan, Take};
 use super::{Console, Failure, Outcome, console, files, render, setup};
+use crate::{Checkpoint, Part};
 
 pub const EXAMPLES: &str = "\
 Examples:

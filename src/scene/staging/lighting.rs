@@ -26,12 +26,12 @@ pub(crate) struct Lighting {
 
 impl Scene {
     /// How far the environment is turned about the vertical, in degrees from +Z towards +X.
-    pub fn environment_rotation(&self) -> f64 {
+    pub(crate) fn environment_rotation(&self) -> f64 {
         self.stage.lighting.degrees.unwrap_or(0.0)
     }
 
     /// Turns the environment, and a sky's sun with it, to this angle.
-    pub fn set_environment_rotation(&mut self, degrees: f64) -> Result<()> {
+    pub(crate) fn set_environment_rotation(&mut self, degrees: f64) -> Result<()> {
         if !degrees.is_finite() {
             return Err(Error::Setting("the environment's rotation must be finite".into()));
         }

@@ -36,7 +36,7 @@ pub struct CameraOptions {
     /// The depth that is sharp.
     pub focus_distance: Option<f64>,
     /// Automatic framing leaves room for a full turn of [`Scene::turn`].
-    pub frame_turntable: bool,
+    pub(crate) frame_turntable: bool,
     /// Automatic framing leaves room for the whole animation.
     pub frame_animation: bool,
     /// The camera's right, up and backward directions, in place of a target.
@@ -184,7 +184,7 @@ impl Scene {
     }
 
     /// Switches to one of the file's cameras, by name or by number from 0.
-    pub fn select_camera(&mut self, name: &str) -> Result<()> {
+    pub(crate) fn select_camera(&mut self, name: &str) -> Result<()> {
         let index = names::find_or_count("camera", name, &self.camera_names());
         let index = index.map_err(Error::Setting)?;
         self.camera = self.cameras[index].clone();
@@ -196,7 +196,7 @@ impl Scene {
     ///
     /// It is the camera that goes round, along with the built-in studio; no shape changes.
     /// The angle counts from the view before the first call.
-    pub fn turn(&mut self, degrees: f64) -> Result<()> {
+    pub(crate) fn turn(&mut self, degrees: f64) -> Result<()> {
         if !degrees.is_finite() {
             return Err(Error::Setting("the turntable's angle must be finite".into()));
         }

@@ -31,7 +31,7 @@ const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 ///
 /// Every request must carry the random token in [`Server::url`]. No file is served from disk, and
 /// no request can name one.
-pub struct Server {
+pub(crate) struct Server {
     listener: TcpListener,
     address: SocketAddr,
     gate: Gate,

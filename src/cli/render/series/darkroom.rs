@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
-use weft::{Frame, Renderer};
-
 use crate::cli::Outcome;
 use crate::cli::options::Outputs;
 use crate::cli::render::keeper::Keeper;
+use crate::{Frame, Renderer};
 
 /// Each picture that is being written holds a frame and a thread.
 const MOST_WRITERS: usize = 8;

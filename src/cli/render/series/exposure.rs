@@ -1,9 +1,8 @@
 //! One exposure for all frames of an animation.
 
-use weft::{Denoiser, Limits, Renderer};
-
 use super::plan::Take;
 use crate::cli::Outcome;
+use crate::{Denoiser, Limits, Renderer};
 
 /// How many moments are metered, the longer side of their pictures, and their samples a pixel.
 const MOMENTS: u32 = 5;

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use std::str::FromStr;
 
 use clap::value_parser;
-use weft::{LoadOptions, Scene};
 
 use crate::cli::options::parse;
 use crate::cli::{Failure, Outcome};
+use crate::{LoadOptions, Scene};
 
 /// Frames are numbered below this.
 const FRAME_LIMIT: u32 = 1_000_000;

@@ -14,8 +14,6 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Instant;
 
-use weft::{Device, Progress, Scene, StopReason};
-
 use self::darkroom::{Darkroom, Print, unfinished_name};
 use self::plan::{Plan, Shot, Take};
 use super::Arguments;
@@ -24,6 +22,7 @@ use super::progress::Bar;
 use super::session::Session;
 use crate::cli::options::Outputs;
 use crate::cli::{Console, Failure, Outcome, platform, setup};
+use crate::{Device, Progress, Scene, StopReason};
 
 pub fn run(arguments: &Arguments, started: Instant, console: Console) -> Outcome {
     let plan = &Plan::new(arguments)?;

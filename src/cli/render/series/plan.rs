@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use weft::{Scene, Settings};
-
 use super::frames::Timeline;
 use super::names::Pattern;
 use crate::cli::options::SamplingOptions;
 use crate::cli::render::Arguments;
 use crate::cli::{Failure, Outcome, files};
+use crate::{Scene, Settings};
 
 /// One picture's files.
 pub struct Shot {
