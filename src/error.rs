@@ -49,7 +49,17 @@ pub enum Error {
         /// How to get it.
         remedy: String,
     },
-    /// The device failed while it was in use.
+    /// The GPU has too little memory left.
+    #[error("out of GPU memory: {reason}; {remedy}")]
+    #[non_exhaustive]
+    OutOfGpuMemory {
+        /// How much was needed, for what, and how much there was.
+        reason: String,
+        /// What would fit.
+        remedy: String,
+    },
+    /// The device failed while it was in use. After a fault on a GPU, the driver refuses all further
+    /// work there; frames that have arrived stay valid.
     #[error("{0}")]
     Device(String),
 }

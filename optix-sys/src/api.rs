@@ -1,17 +1,13 @@
-//! Loading OptiX from the driver.
+//! Asking the driver's library for its functions.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ops::Deref;
 use std::ptr;
-use std::sync::OnceLock;
 
 use libloading::Library;
 
 use crate::{ABI_VERSION, Error, FunctionTable, Status};
-
-/// The driver's OptiX library.
-pub const LIBRARY_NAME: &str = if cfg!(windows) { "nvoptix.dll" } else { "libnvoptix.so.1" };
 
 type QueryFunctionTable = unsafe extern "C" fn(
     abi_version: i32,
@@ -22,24 +18,17 @@ type QueryFunctionTable = unsafe extern "C" fn(
     table_size: usize,
 ) -> Status;
 
-/// Why OptiX cannot be used on this machine.
+/// Why a library does not offer OptiX 8.0.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum LoadError {
-    /// The library is missing, or the system cannot load it.
-    #[error(
-        "cannot load {LIBRARY_NAME}, which comes with the NVIDIA driver; in a container, add \
-         `graphics` to NVIDIA_DRIVER_CAPABILITIES"
-    )]
-    Library(#[source] libloading::Error),
     /// The library is not OptiX.
-    #[error("{LIBRARY_NAME} has no OptiX entry point; reinstall the NVIDIA driver")]
-    EntryPoint(#[source] libloading::Error),
+    #[error("the driver's OptiX library has no entry point")]
+    EntryPoint,
     /// The driver predates OptiX 8.0.
-    #[error("the NVIDIA driver is too old for OptiX 8.0; install version 535 or newer")]
+    #[error("the NVIDIA driver is too old for OptiX 8.0")]
     DriverTooOld,
     /// The library gave another reason for not starting.
-    #[error("{LIBRARY_NAME} failed to start (OptiX error {}); reinstall the NVIDIA driver", .0.0)]
+    #[error("the driver's OptiX library failed to start (error {})", .0.0)]
     Refused(Status),
 }
 
@@ -50,22 +39,11 @@ pub struct Api {
 }
 
 impl Api {
-    /// Loads OptiX, once. It stays until the process ends, so no handle can outlive its code.
-    pub fn load() -> Result<&'static Self, LoadError> {
-        static LOADED: OnceLock<Api> = OnceLock::new();
-        if let Some(api) = LOADED.get() {
-            return Ok(api);
-        }
-        let api = Self::open(LIBRARY_NAME)?;
-        Ok(LOADED.get_or_init(|| api))
-    }
-
-    fn open(name: &str) -> Result<Self, LoadError> {
-        // SAFETY: the driver's library may be loaded at any time, from any thread.
-        let library = unsafe { Library::new(name) }.map_err(LoadError::Library)?;
+    /// Takes the driver's OptiX library. Every handle must be freed before the result is dropped.
+    pub fn new(library: Library) -> Result<Self, LoadError> {
         // SAFETY: the symbol has this signature in every version of OptiX.
         let query = unsafe { library.get::<QueryFunctionTable>("optixQueryFunctionTable") }
-            .map_err(LoadError::EntryPoint)?;
+            .or(Err(LoadError::EntryPoint))?;
         let mut table = MaybeUninit::<FunctionTable>::zeroed();
         let size = size_of::<FunctionTable>();
         // SAFETY: there are no options to read, and `table` has room for `size` bytes.
@@ -108,25 +86,24 @@ impl Deref for Api {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux", target_env = "gnu"))]
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_missing_library_is_an_error() {
-        assert!(matches!(Api::open("no-such-optix-library"), Err(LoadError::Library(_))));
+    fn open(name: &str) -> Result<Api, LoadError> {
+        // SAFETY: both libraries of these tests may be loaded at any time.
+        Api::new(unsafe { Library::new(name) }.unwrap())
     }
 
     #[test]
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     fn another_library_is_not_taken_for_optix() {
-        assert!(matches!(Api::open("libm.so.6"), Err(LoadError::EntryPoint(_))));
+        assert!(matches!(open("libm.so.6"), Err(LoadError::EntryPoint)));
     }
 
     #[test]
     #[ignore = "needs an NVIDIA GPU"]
     fn gpu_driver_names_its_errors() {
-        let api = Api::load().unwrap();
+        let api = Box::leak(Box::new(open("libnvoptix.so.1").unwrap()));
         api.check(Status::SUCCESS).unwrap();
         let error = api.check(Status::INTERNAL_ERROR).unwrap_err();
         assert_eq!(error.name, "OPTIX_ERROR_INTERNAL_ERROR");

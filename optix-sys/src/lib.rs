@@ -2,13 +2,14 @@
 //!
 //! **This crate is internal to weft and has no stable API.** Any release may change it.
 //!
-//! OptiX ships inside the NVIDIA driver, so nothing is linked and no SDK is needed: [`Api::load`]
-//! opens the driver's library and asks it for a [`FunctionTable`].
+//! OptiX ships inside the NVIDIA driver, so nothing is linked and no SDK is needed: [`Api::new`]
+//! asks the driver's library for a [`FunctionTable`].
 //!
 //! ```no_run
 //! use optix_sys::{Api, DeviceContext, DeviceContextOptions};
 //!
-//! let api = Api::load()?;
+//! // SAFETY: the driver's library may be loaded at any time.
+//! let api = Api::new(unsafe { libloading::Library::new("libnvoptix.so.1") }?)?;
 //! let options = DeviceContextOptions::default();
 //! let mut context = DeviceContext::default();
 //! // SAFETY: a null CUDA context means the thread's current one, and both pointers are valid.

@@ -1,9 +1,8 @@
 //! The cuda backend: weft's own BVH, traversed in plain CUDA kernels.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::gpu::{Function, Gpu, Module, specialize};
+use super::gpu::{ByFeatures, Function, Gpu, Module, specialize};
 use super::{Acceleration, Backend, Processor, Stream, Tracer, own_bvh};
 use crate::abi;
 use crate::error::{Error, Result};
@@ -21,13 +20,12 @@ const THREADS_BESIDE_POST: u32 = 128;
 
 pub(super) struct CudaBackend {
     gpu: Arc<Gpu>,
-    /// By features.
-    modules: Mutex<HashMap<u32, Arc<Module>>>,
+    modules: ByFeatures<Module>,
 }
 
 impl CudaBackend {
     pub fn new(gpu: Arc<Gpu>) -> Self {
-        Self { gpu, modules: Mutex::default() }
+        Self { gpu, modules: ByFeatures::new() }
     }
 }
 
@@ -46,12 +44,8 @@ impl Backend for CudaBackend {
     }
 
     fn tracer(&self, features: u32) -> Result<Box<dyn Tracer>> {
-        let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
-        let module = match modules.get(&features) {
-            Some(module) => module.clone(),
-            None => Module::compile(&self.gpu, &specialize(PTX, features), Some(REGISTERS))?,
-        };
-        modules.insert(features, module.clone());
+        let compile = || Module::compile(&self.gpu, &specialize(PTX, features), Some(REGISTERS));
+        let module = self.modules.get_or_compile(features, compile)?;
         let (initial, refine) = (module.function("initial")?, module.function("refine")?);
         let grid = |threads| {
             let blocks = refine.resident_blocks(threads)?.max(1) * self.gpu.multiprocessors;

@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::cpu::{Cores, CpuBackend};
 use super::cuda::CudaBackend;
-use super::gpu::Gpu;
+use super::gpu::{CudaVersion, Gpu};
 use super::optix::{self, OptixBackend};
 use super::{Backend, Processor};
 use crate::error::{Error, Result};
+
+/// Dr.Jit refuses these drivers, which are the only ones with this version of CUDA.
+const DRIVER_565: CudaVersion = CudaVersion(12_070);
 
 /// A way of tracing rays. All of them run the same shaders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -110,15 +113,19 @@ impl Device {
     fn best_on(gpu: Arc<Gpu>) -> Self {
         // These generations have no RT cores, so there is no need to start OptiX and ask.
         let lacks_cores = matches!(gpu.generation, (..=6, _) | (7, ..5) | (8 | 9, 0));
+        let driver = gpu.driver;
         let cuda = Self::cuda(gpu);
         let has_cores = if lacks_cores {
             Ok(false)
         } else {
             cuda.optix().and_then(|optix| optix.has_rt_cores())
         };
-        match has_cores.and_then(|has| has.then(|| cuda.clone().with_optix()).transpose()) {
-            Ok(Some(optix)) => optix,
-            Ok(None) => {
+        match has_cores {
+            Ok(true) if driver == DRIVER_565 => {
+                cuda.because("the 565 drivers are reported to miscompile OptiX programs")
+            }
+            Ok(true) => cuda.clone().with_optix().unwrap_or_else(|error| cuda.because(error)),
+            Ok(false) => {
                 cuda.because("this GPU has no RT cores, and without them cuda is faster than optix")
             }
             Err(error) => cuda.because(error),

@@ -1,6 +1,7 @@
 //! What this machine offers, and how to get what it lacks.
 
 use super::gpu::start_driver;
+use super::memory::Bytes;
 use super::optix::OptixDenoiser;
 use super::post::oidn;
 use super::{BackendKind, Device, Processor};
@@ -38,8 +39,7 @@ pub(crate) fn diagnose(index: usize) -> Vec<Finding> {
             Err(Error::unavailable("there is no usable GPU", "see the driver and the GPU above"))
         }
     };
-    let driver = start_driver()
-        .map(|version| format!("supports CUDA {}.{}", version / 1000, version % 1000 / 10));
+    let driver = start_driver().map(|version| format!("supports {version}"));
     let rt_cores = on_gpu(&|device| match device.optix()?.has_rt_cores()? {
         true => Ok("present".into()),
         false => Err(Error::unavailable(
@@ -68,10 +68,6 @@ pub(crate) fn diagnose(index: usize) -> Vec<Finding> {
 fn describe(device: &Device) -> Result<String> {
     let Processor::Gpu(gpu) = &device.processor else { return Ok(device.name()) };
     let ((free, total), (major, minor)) = (gpu.memory()?, gpu.generation);
-    Ok(format!(
-        "{}, compute capability {major}.{minor}, {} of {} MB free",
-        gpu.name,
-        free >> 20,
-        total >> 20
-    ))
+    let (free, total) = (Bytes(free), Bytes(total));
+    Ok(format!("{}, compute capability {major}.{minor}, {free} of {total} free", gpu.name))
 }

@@ -1,16 +1,37 @@
 //! Memory that kernels can address. Each allocation has one owner, which frees it.
 
 use std::alloc::Layout;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::fmt;
+use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
 
+use super::locked;
 use super::processor::Processor;
 use crate::abi::Address;
 use crate::error::{Error, Result};
 
 /// Enough for any type of the shaders, and a cache line.
 const ALIGNMENT: usize = 64;
+
+/// An amount of memory, as messages give it.
+pub(super) struct Bytes(pub usize);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            ..1_000_000 => write!(f, "{} kB", self.0.div_ceil(1000)),
+            1_000_000..1_000_000_000 => write!(f, "{:.0} MB", self.0 as f64 / 1e6),
+            _ => write!(f, "{:.1} GB", self.0 as f64 / 1e9),
+        }
+    }
+}
+
+pub(super) fn no_host_room_for(purpose: String) -> Error {
+    Error::Device(format!(
+        "out of memory: the host has no room for {purpose}; use a smaller size or a crop window"
+    ))
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Residence {
@@ -58,8 +79,7 @@ impl Buffer {
                 let allocated = Layout::from_size_align(bytes, ALIGNMENT)
                     .map(|layout| unsafe { std::alloc::alloc(layout) });
                 let pointer = allocated.ok().filter(|pointer| !pointer.is_null());
-                let shortage =
-                    || Error::Device(format!("out of memory: {purpose} needs {} MB", bytes >> 20));
+                let shortage = || no_host_room_for(format!("{purpose} ({})", Bytes(bytes)));
                 pointer.ok_or_else(shortage)?.expose_provenance() as Address
             }
         };
@@ -131,7 +151,7 @@ impl HostPool {
 
     /// A buffer of exactly `capacity` bytes, of which the lease shows the first `bytes`.
     pub fn lend(&self, bytes: usize, capacity: usize) -> Result<Lease> {
-        let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spare = locked(&self.spare);
         let buffer = match spare.iter().position(|buffer| buffer.bytes == capacity) {
             Some(index) => spare.swap_remove(index),
             None => Buffer::on_host::<u8>(&self.processor, capacity, "a frame")?,
@@ -167,6 +187,6 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.home.lock().unwrap_or_else(PoisonError::into_inner).extend(self.buffer.take());
+        locked(&self.home).extend(self.buffer.take());
     }
 }

@@ -7,6 +7,7 @@
 
 #![allow(unsafe_code)]
 
+mod budget;
 mod cpu;
 mod cuda;
 mod device;
@@ -17,6 +18,7 @@ mod memory;
 pub(crate) mod nvtx;
 mod optix;
 mod own_bvh;
+pub(crate) mod platform;
 mod post;
 #[cfg(test)]
 mod probe;
@@ -25,6 +27,9 @@ mod scene;
 mod stream;
 mod tracing;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub(crate) use budget::{Budget, SceneBytes, frame_bytes};
 pub use device::{BackendKind, Device};
 pub(crate) use diagnosis::{Finding, diagnose};
 pub(crate) use film::{FilmState, Goal};
@@ -44,10 +49,9 @@ use crate::error::Result;
 use crate::prepare::{BlockData, Placement};
 use crate::scene::Bounds;
 
-/// About what a film of so many pixels takes on a GPU, with one snapshot and the filter's planes.
-pub(crate) fn frame_bytes(pixels: usize) -> usize {
-    const FLOAT_PLANES: usize = 8;
-    film::Film::gpu_bytes_for(pixels) + pixels * FLOAT_PLANES * size_of::<glam::Vec4>()
+/// No lock here guards anything that a panic could leave half changed.
+fn locked<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A way of tracing rays.

@@ -12,6 +12,8 @@ use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
+use super::platform::{self, Library};
+
 /// Where a function is: its module, and its number there.
 type Entry = (usize, usize);
 
@@ -31,7 +33,7 @@ static FUNCTIONS: [[AtomicPtr<c_void>; ROOM]; MODULE_SIZES.len()] =
 static TABLES: [[AtomicPtr<*mut c_void>; ROOM]; MODULE_SIZES.len()] =
     [const { [const { AtomicPtr::new(null_mut()) }; ROOM] }; _];
 /// Never unloaded, since the tool writes its report when the process ends.
-static TOOL: LazyLock<Option<libloading::Library>> = LazyLock::new(attach);
+static TOOL: LazyLock<Option<Library>> = LazyLock::new(attach);
 
 #[repr(C)]
 struct Callbacks {
@@ -79,12 +81,11 @@ unsafe extern "C" fn module_table(id: c_int, table: *mut *const c_void, size: *m
     1
 }
 
-fn attach() -> Option<libloading::Library> {
+fn attach() -> Option<Library> {
     type Initialize = unsafe extern "C" fn(extern "C" fn(u32) -> *const c_void) -> c_int;
-    let path = std::env::var_os("NVTX_INJECTION64_PATH")?;
-    // SAFETY: the variable names an NVTX tool, whose entry point has this type.
+    let library = platform::load_nvtx_tool()?;
+    // SAFETY: it is an NVTX tool, whose entry point has this type.
     unsafe {
-        let library = libloading::Library::new(&path).ok()?;
         let initialize = *library.get::<Initialize>(b"InitializeInjectionNvtx2\0").ok()?;
         (initialize(export_table) != 0).then_some(library)
     }
@@ -169,9 +170,7 @@ fn name_thread() {
     {
         let thread = std::thread::current();
         let name = thread.name().unwrap_or("worker").trim_start_matches("weft ");
-        // Linux's own number for the thread is the last part of this link.
-        let link = std::fs::read_link("/proc/thread-self").unwrap_or_default();
-        if let Some(id) = link.file_name().and_then(|id| id.to_str()?.parse().ok()) {
+        if let Some(id) = platform::thread_id() {
             set(id, text(format_args!("weft {name}")).as_ptr());
         }
     }

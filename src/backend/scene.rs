@@ -44,6 +44,15 @@ struct DeviceMap {
     arrays: Arrays,
 }
 
+/// An image as the device holds it.
+pub(super) fn texel_bytes(image: &Image) -> &[u8] {
+    match &image.texels {
+        Texels::Bytes(texels) => bytemuck::cast_slice(texels),
+        Texels::Words(texels) => bytemuck::cast_slice(texels),
+        Texels::Floats(texels) => bytemuck::cast_slice(texels),
+    }
+}
+
 /// Uploads arrays and keeps them.
 struct Arrays {
     processor: Processor,
@@ -169,16 +178,11 @@ impl DeviceScene {
         if let Some(known) = find(self) {
             return Ok(known.texels.address());
         }
-        let bytes: &[u8] = match &image.texels {
-            Texels::Bytes(texels) => bytemuck::cast_slice(texels),
-            Texels::Words(texels) => bytemuck::cast_slice(texels),
-            Texels::Floats(texels) => bytemuck::cast_slice(texels),
-        };
         let uploaded = match previous.and_then(find) {
             Some(known) => known,
             None => Arc::new(DeviceImage {
                 source: image.clone(),
-                texels: Buffer::of(&self.arrays.processor, bytes, "a texture")?,
+                texels: Buffer::of(&self.arrays.processor, texel_bytes(image), "a texture")?,
             }),
         };
         self.images.push(uploaded.clone());

@@ -35,7 +35,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         summary: scene.summary(),
         settings: scene.settings(),
         scene_bytes: scene_bytes(&scene).map_err(Failure::failed)?,
-        frame_bytes: crate::render::frame_memory(&scene.settings()),
+        frame_bytes: crate::backend::frame_bytes(&scene.settings()),
     };
     if arguments.json {
         return console::print_json(&info);

@@ -9,7 +9,6 @@ mod files;
 mod info;
 mod merge;
 mod options;
-mod platform;
 mod profile;
 mod render;
 mod serve;
@@ -23,6 +22,7 @@ use clap::{Parser, Subcommand};
 
 use self::console::Console;
 use self::failure::{Failure, Outcome};
+use crate::backend::platform;
 
 const EXAMPLES: &str = "\
 Examples:

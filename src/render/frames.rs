@@ -90,6 +90,11 @@ impl Frames {
         })
     }
 
+    /// The device memory that frames take.
+    pub fn bytes(&self) -> usize {
+        self.post.bytes()
+    }
+
     /// For the frame asked for, or else for a preview.
     fn order(&self, request: Option<Capture>) -> PostOrder {
         PostOrder {

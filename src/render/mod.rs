@@ -2,7 +2,6 @@
 
 mod frame;
 mod frames;
-mod memory;
 mod planner;
 mod progress;
 mod renderer;
@@ -11,7 +10,6 @@ mod tests;
 
 pub use frame::{Capture, Frame};
 pub use frames::{Previews, Schedule};
-pub(crate) use memory::frame_memory;
 pub(crate) use progress::Earlier;
 pub use progress::{Pass, Progress, Span, StopReason};
 pub use renderer::Renderer;

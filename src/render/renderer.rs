@@ -1,17 +1,19 @@
 //! The renderer: one scene on one device.
 
+mod changes;
 mod interactive;
+mod shortage;
+mod status;
 
 use std::time::Duration;
 
+use self::shortage::Needing;
 use super::frame::Origin;
 use super::frames::Frames;
 use super::planner::{Pace, Planner};
 use super::progress::{Earlier, History};
-use super::{Capture, Frame, Pass, Previews, Progress, Schedule, Span};
-use crate::backend::{
-    BackendKind, Device, FilmState, Goal, Stage, StageFrame, StageResult, Tracing, nvtx,
-};
+use super::{Capture, Frame, Pass, Previews, Progress, Span};
+use crate::backend::{BackendKind, Device, Goal, Tracing, nvtx};
 use crate::error::{Error, Result};
 use crate::scene::{Camera, Limits, Look, Scene, Settings};
 
@@ -24,6 +26,7 @@ pub struct Renderer {
     // Declared before `tracing`, whose stream it uses.
     frames: Frames,
     tracing: Tracing,
+    device: Device,
     on_gpu: bool,
     camera: Camera,
     settings: Settings,
@@ -38,6 +41,8 @@ pub struct Renderer {
     held: bool,
     earlier: Earlier,
     generation: u64,
+    /// Why a launch could not be queued. Its report will never come, so the render cannot go on.
+    failure: Option<String>,
 }
 
 impl Renderer {
@@ -45,11 +50,17 @@ impl Renderer {
     pub fn new(device: &Device, scene: &Scene, settings: &Settings) -> Result<Self> {
         settings.validate()?;
         let _scope = nvtx::Scope::enter("set up");
+        Self::build(device, scene, settings)
+            .map_err(|error| shortage::explain(error, device, scene, settings))
+    }
+
+    fn build(device: &Device, scene: &Scene, settings: &Settings) -> Result<Self> {
         let tracing = Tracing::new(device, scene, pixel_count(settings) as usize)?;
         let on_gpu = device.backend() != BackendKind::Cpu;
         let mut renderer = Self {
             frames: Frames::new(&tracing, scene.look())?,
             tracing,
+            device: device.clone(),
             on_gpu,
             camera: scene.camera.clone(),
             settings: settings.clone(),
@@ -61,6 +72,7 @@ impl Renderer {
             held: false,
             earlier: Earlier::default(),
             generation: 0,
+            failure: None,
         };
         renderer.restart()?;
         renderer.tracing.warm_up()?;
@@ -78,7 +90,16 @@ impl Renderer {
     }
 
     /// Collects what the device has finished and gives it more to do. It never waits.
+    ///
+    /// Once the device has failed, every call returns an error.
     pub fn poll(&mut self) -> Result<Progress> {
+        if let Some(failure) = &self.failure {
+            return Err(Error::Device(failure.clone()));
+        }
+        self.advance().map_err(|error| self.explain(error, Needing::Frames))
+    }
+
+    fn advance(&mut self) -> Result<Progress> {
         let began = *self.began.get_or_insert_with(|| self.tracing.now());
         self.history.mark_pass(&self.progress());
         while let Some(launched) = self.tracing.poll()? {
@@ -98,7 +119,8 @@ impl Renderer {
             }
             let elapsed = self.earlier.seconds + self.seconds();
             let Some(order) = self.planner.next(elapsed, &self.pace()) else { break };
-            self.tracing.launch(order.initial, order.paths)?;
+            let launched = self.tracing.launch(order.initial, order.paths);
+            launched.inspect_err(|error| self.failure = Some(error.to_string()))?;
             self.frames.outdated = true;
         }
         if let Some(report) = self
@@ -131,7 +153,9 @@ impl Renderer {
     /// Allocates and warms what such a frame needs, its denoiser included, so that no time is lost
     /// on that while rendering.
     pub fn reserve(&mut self, capture: Capture) -> Result<()> {
-        self.frames.reserve(&self.tracing, capture)
+        self.frames
+            .reserve(&self.tracing, capture)
+            .map_err(|error| self.explain(error, Needing::Frames))
     }
 
     /// Asks for a frame of the film as the queued launches leave it. Tracing goes on meanwhile, and
@@ -197,121 +221,6 @@ impl Renderer {
         self.tracing.bytes()
     }
 
-    /// Sets when previews are made.
-    pub fn set_previews(&mut self, previews: Previews) -> Result<()> {
-        if matches!(previews, Previews::PerSecond(rate) if !(rate > 0.0 && rate.is_finite())) {
-            return Err(Error::Setting("the preview rate must be a positive number".into()));
-        }
-        self.frames.previews = previews;
-        if previews == Previews::Off { Ok(()) } else { self.frames.reserve_previews(&self.tracing) }
-    }
-
-    /// Sets where post work runs. The film is the same either way, bit for bit.
-    pub fn set_schedule(&mut self, schedule: Schedule) {
-        self.frames.schedule = schedule;
-    }
-
-    /// Sets how later frames are shown. Tracing goes on. If the look names a denoiser that is
-    /// missing, the error says how to get it, and the old look stays.
-    pub fn set_look(&mut self, look: &Look) -> Result<()> {
-        look.validate()?;
-        self.frames.set_look(&self.tracing, look)?;
-        self.frames.outdated |= self.planner.covers_frame();
-        Ok(())
-    }
-
-    /// Adds post work of your own to later frames, or replaces the stage of this name. Stages run in
-    /// order between denoising and tone mapping, for each frame that captures or displays the
-    /// denoised picture, and the timeline shows each under its name. Tracing goes on.
-    ///
-    /// `examples/post_kernel.rs` launches a CUDA kernel from one.
-    pub fn add_stage(
-        &mut self,
-        name: &str,
-        work: impl FnMut(StageFrame<'_>) -> StageResult + Send + 'static,
-    ) -> Result<()> {
-        self.frames.outdated |= self.planner.covers_frame();
-        self.frames.set_stage(&self.tracing, name, Some(Stage::new(name, work)))
-    }
-
-    /// Takes the stage of this name, if there is one, out of later frames. Kernels that it has queued
-    /// may still be running until [`Renderer::is_idle`].
-    pub fn remove_stage(&mut self, name: &str) -> Result<()> {
-        self.frames.outdated |= self.planner.covers_frame();
-        self.frames.set_stage(&self.tracing, name, None)
-    }
-
-    /// Keeps the film and goes on towards other limits, also after an interruption.
-    pub fn set_limits(&mut self, limits: Limits) -> Result<()> {
-        limits.validate()?;
-        (self.settings.limits, self.goal.limits) = (limits, limits);
-        if !self.planner.has_whole_film() {
-            return self.restart();
-        }
-        self.tracing.retarget(&self.goal)?;
-        self.resume();
-        Ok(())
-    }
-
-    /// Starts again from another viewpoint.
-    pub fn set_camera(&mut self, camera: &Camera) -> Result<()> {
-        self.camera = camera.clone();
-        self.restart()
-    }
-
-    /// Starts again with other settings. Only a larger frame than any before allocates.
-    pub fn set_settings(&mut self, settings: &Settings) -> Result<()> {
-        settings.validate()?;
-        let previous = std::mem::replace(&mut self.settings, settings.clone());
-        self.restart().inspect_err(|_| self.settings = previous)
-    }
-
-    /// Starts again with another scene and its camera. Meshes, images and acceleration structures
-    /// that the two scenes share stay on the device. If it fails, the old scene stays.
-    pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
-        self.tracing.replace_scene(scene)?;
-        self.goal = goal(scene, self.settings.limits);
-        self.set_camera(&scene.camera)
-    }
-
-    /// Starts again with the present scene after [`Scene::turn`]. Only its camera and its
-    /// environment's rotation are read, so nothing is built.
-    pub(crate) fn set_turn(&mut self, scene: &Scene) -> Result<()> {
-        self.tracing.turn_environment(scene);
-        self.set_camera(&scene.camera)
-    }
-
-    /// Continues a saved film of this renderer's size.
-    pub(crate) fn restore(&mut self, state: &FilmState, earlier: Earlier) -> Result<()> {
-        self.restart()?;
-        self.tracing.restore(state)?;
-        self.earlier = earlier;
-        self.resume();
-        Ok(())
-    }
-
-    fn restart(&mut self) -> Result<()> {
-        self.goal.limits = self.settings.limits;
-        self.tracing.restart(&self.camera, &self.settings, &self.goal)?;
-        self.planner =
-            Planner::new(self.settings.limits, pixel_count(&self.settings), self.planner.rate());
-        self.history.restart();
-        self.frames.forget_launches();
-        self.frames.outdated = false;
-        (self.began, self.stopped_after, self.earlier) = (None, None, Earlier::default());
-        self.generation += 1;
-        Ok(())
-    }
-
-    fn resume(&mut self) {
-        self.planner.resume(self.settings.limits);
-        self.frames.forget_launches();
-        self.frames.outdated = true;
-        if let Some(seconds) = self.stopped_after.take() {
-            self.began = Some(self.tracing.now() - seconds);
-        }
-    }
-
     fn seconds(&self) -> f64 {
         self.stopped_after
             .unwrap_or_else(|| self.began.map_or(0.0, |began| self.tracing.now() - began))
@@ -344,45 +253,6 @@ impl Renderer {
             most_paths: self.tracing.launch_capacity(),
             seconds,
             depth: 3,
-        }
-    }
-
-    fn progress(&self) -> Progress {
-        let (pixels, seconds, limits) =
-            (pixel_count(&self.settings), self.seconds(), self.settings.limits);
-        let at_start = Progress {
-            seconds,
-            non_finite_samples: self.earlier.non_finite_samples,
-            earlier_seconds: self.earlier.seconds,
-            earlier_samples: self.earlier.samples,
-            pixels,
-            active_pixels: pixels,
-            unfinished_pixels: pixels,
-            ..Progress::default()
-        };
-        let Some(report) = self.planner.latest() else { return at_start };
-        let by_samples = match limits.samples {
-            Some(samples) if !limits.is_adaptive() && report.traced > 0 => {
-                let held = self.earlier.samples + report.traced;
-                Some((u64::from(samples) * u64::from(pixels)).saturating_sub(held) as f64)
-            }
-            None if self.goal.noise() == 0.0 => None,
-            _ => Some(f64::from(report.remaining)),
-        };
-        let estimates = [
-            by_samples.map(|paths| paths / self.planner.rate()),
-            limits.seconds.map(|limit| (limit - self.earlier.seconds - seconds).max(0.0)),
-        ];
-        Progress {
-            samples: report.traced,
-            non_finite_samples: at_start.non_finite_samples.saturating_add(report.non_finite),
-            passes: report.passes,
-            active_pixels: report.pixels,
-            unfinished_pixels: report.unfinished,
-            capped_pixels: report.capped,
-            seconds_left: estimates.into_iter().flatten().reduce(f64::min),
-            stop_reason: self.planner.stop_reason(),
-            ..at_start
         }
     }
 }

@@ -221,7 +221,9 @@ const _: fn(Error) = |error| match error {
         let _: (PathBuf, std::io::Error) = (path, source);
     }
     Error::Invalid { place, message, .. } => drop::<(Place, String)>((place, message)),
-    Error::Unavailable { reason, remedy, .. } => drop::<[String; 2]>([reason, remedy]),
+    Error::Unavailable { reason, remedy, .. } | Error::OutOfGpuMemory { reason, remedy, .. } => {
+        drop::<[String; 2]>([reason, remedy])
+    }
     Error::Setting(message) | Error::Device(message) => drop::<String>(message),
     _ => {}
 };

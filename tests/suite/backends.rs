@@ -52,6 +52,23 @@ pub fn renderer(backend: BackendKind, settings: &Settings) -> Renderer {
     renderer
 }
 
+/// Whether the calling test has its process to itself. If not, this runs it again in one that it
+/// has, and fails if it fails there.
+pub fn is_alone() -> bool {
+    if std::env::var_os("WEFT_TEST_ALONE").is_some() {
+        return true;
+    }
+    let name = std::thread::current().name().unwrap().to_owned();
+    let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
+    alone.args(["--exact", &name, "--include-ignored", "--nocapture"]).env("WEFT_TEST_ALONE", "1");
+    // With one arena, the C library soon uses again what is freed.
+    let output = alone.env("MALLOC_ARENA_MAX", "1").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && said.contains("1 passed"), "{said}");
+    print!("{said}");
+    false
+}
+
 pub fn bits(frame: &Frame) -> Vec<u32> {
     frame.radiance().as_flattened().iter().map(|value| value.to_bits()).collect()
 }

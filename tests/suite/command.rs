@@ -99,6 +99,15 @@ impl Folder {
         self.expect(0, line)
     }
 
+    /// Compiles C++ into a shared library of this name.
+    #[cfg(target_os = "linux")]
+    pub fn compile_library(&self, source: &str, name: &str) {
+        self.write("library.cpp", source);
+        let mut compiler = Command::new(option_env!("CXX").unwrap_or("c++"));
+        compiler.args(["-shared", "-fPIC", "library.cpp", "-o", name]).current_dir(&self.0);
+        assert!(compiler.status().unwrap().success());
+    }
+
     pub fn json(&self, name: &str) -> Value {
         serde_json::from_slice(&self.read(name)).unwrap()
     }

@@ -1,10 +1,11 @@
 //! Renderers move between threads, and give back all that they took.
 
 use std::thread::spawn;
+use std::time::Instant;
 
 use weft::{BackendKind, Denoiser, Device, Limits, Previews, Renderer, Scene};
 
-use crate::backends::{bits, on_all_backends, renderer, settings};
+use crate::backends::{bits, is_alone, on_all_backends, renderer, settings};
 
 on_all_backends!(
     a_renderer_is_built_run_and_dropped_on_three_threads,
@@ -19,29 +20,25 @@ fn a_renderer_is_built_run_and_dropped_on_three_threads(backend: BackendKind) {
     assert!(bits(&frame) == bits(&build().render().unwrap()));
 }
 
+/// What the C library has been given back but keeps for itself is left out.
+#[allow(unsafe_code)]
 fn resident_bytes() -> usize {
+    #[cfg(target_env = "gnu")]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(padding: usize) -> i32;
+        }
+        malloc_trim(0);
+    }
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
     line.trim().trim_end_matches(" kB").parse::<usize>().unwrap() << 10
 }
 
 fn rounds_of_renderers_leave_memory_flat(backend: BackendKind) {
-    if std::env::var_os("WEFT_TEST_ALONE").is_none() {
-        // Other tests allocate too, so this one runs again in a process of its own. With one arena
-        // and a fixed threshold, the C library returns what is freed.
-        let name = std::thread::current().name().unwrap().to_owned();
-        let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
-        alone.args(["--exact", &name, "--include-ignored", "--nocapture"]);
-        alone.envs([
-            ("WEFT_TEST_ALONE", "1"),
-            ("MALLOC_ARENA_MAX", "1"),
-            ("MALLOC_MMAP_THRESHOLD_", "65536"),
-        ]);
-        let output = alone.output().unwrap();
-        let said =
-            String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-        assert!(said.contains("1 passed"), "{said}");
-        return print!("{said}");
+    // Other tests allocate too.
+    if !is_alone() {
+        return;
     }
     let scene = Scene::load("tests/fixtures/scene-v1.toml", &Default::default()).unwrap();
     let (device, mut look) = (Device::open(backend).unwrap(), scene.look());
@@ -58,10 +55,13 @@ fn rounds_of_renderers_leave_memory_flat(backend: BackendKind) {
             renderer.poll().unwrap();
         }
     };
+    let start = Instant::now();
     round(0);
+    println!("{:.1?} for the first round, which compiles", start.elapsed());
     let before = (resident_bytes(), device.memory_in_use().unwrap_or(0));
     (0..200).for_each(round);
     let after = (resident_bytes(), device.memory_in_use().unwrap_or(0));
+    println!("{:.1?} for all rounds", start.elapsed());
     println!("host and device bytes: {before:?} before, {after:?} after");
     assert!(after.0 < before.0 + (8 << 20) && after.1 <= before.1 + (2 << 20));
 }

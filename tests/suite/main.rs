@@ -8,6 +8,8 @@ mod command;
 mod command_line;
 mod compare;
 mod determinism;
+#[cfg(target_os = "linux")]
+mod devices;
 mod lifetime;
 mod long_runs;
 mod outputs;

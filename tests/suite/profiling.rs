@@ -93,10 +93,7 @@ extern "C" int InitializeInjectionNvtx2(Callbacks* (*exported)(unsigned)) {
 #[test]
 fn a_profiler_is_told_of_every_pass_and_stage() {
     let folder = Folder::new();
-    folder.write("tool.cpp", TOOL);
-    let mut compiler = std::process::Command::new(option_env!("CXX").unwrap_or("c++"));
-    compiler.args(["-shared", "-fPIC", "tool.cpp", "-o", "tool.so"]).current_dir(folder.path(""));
-    assert!(compiler.status().unwrap().success());
+    folder.compile_library(TOOL, "tool.so");
     let mut render = folder.command("render ball.toml --spp 16 --preview p.png --stats s.json");
     let output = render.env("NVTX_INJECTION64_PATH", folder.path("tool.so")).output().unwrap();
     let told = String::from_utf8(output.stdout).unwrap();

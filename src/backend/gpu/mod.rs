@@ -1,69 +1,24 @@
 //! What the cuda and optix backends share: the driver, its memory, streams and modules.
 
+mod driver;
 mod module;
 mod stream;
 
 use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
-use cudarc::driver::{CudaContext, DriverError, result};
-pub(super) use module::{Function, Module, specialize};
+use cudarc::driver::{CudaContext, result};
+pub(super) use driver::{CudaVersion, INSTALL_DRIVER, no_room_for, start_driver};
+pub(super) use module::{ByFeatures, Function, Module, specialize};
 pub(super) use stream::{GpuEvent, GpuStream};
 
-use super::memory::Residence;
+use super::memory::{Bytes, Residence, no_host_room_for};
 use crate::abi::Address;
 use crate::error::{Error, Result};
 
 /// The PTX of the kernels that both backends use, each compiled when it is first needed.
 const SHARED_PTX: &[&str] =
     &[include_str!("../../../shaders/ptx/film.ptx"), include_str!("../../../shaders/ptx/post.ptx")];
-/// The embedded PTX needs CUDA 12.2, which came with driver 535.
-const OLDEST_CUDA: i32 = 12_020;
-const INSTALL_DRIVER: &str = "install NVIDIA's driver, version 535 or newer";
-
-impl From<DriverError> for Error {
-    fn from(error: DriverError) -> Self {
-        let text = error
-            .error_string()
-            .map(|text| text.to_string_lossy().into_owned())
-            .unwrap_or_default();
-        Self::Device(format!("the GPU failed: {text} ({:?})", error.0))
-    }
-}
-
-/// Starts the driver, and returns the CUDA version that it supports, as in 12020 for 12.2.
-pub(super) fn start_driver() -> Result<i32> {
-    // SAFETY: loading the driver's library runs only its own initialisers.
-    if !unsafe { sys::is_culib_present() } {
-        return Err(Error::unavailable("no NVIDIA driver was found", INSTALL_DRIVER));
-    }
-    result::init().map_err(|error| match error.0 {
-        CUresult::CUDA_ERROR_STUB_LIBRARY => Error::unavailable(
-            "the CUDA toolkit's stub libcuda hides the driver",
-            "take the toolkit's `stubs` folder out of LD_LIBRARY_PATH",
-        ),
-        CUresult::CUDA_ERROR_NO_DEVICE => Error::unavailable(
-            "the NVIDIA driver sees no GPU",
-            "check CUDA_VISIBLE_DEVICES and, in a container, that it was started with `--gpus all`",
-        ),
-        code => Error::unavailable(
-            format!("the NVIDIA driver did not start ({code:?})"),
-            "check that `nvidia-smi` works",
-        ),
-    })?;
-    let mut version = 0;
-    // SAFETY: the pointer is valid.
-    unsafe { sys::cuDriverGetVersion(&mut version) }.result()?;
-    if version < OLDEST_CUDA {
-        let reason = format!(
-            "the NVIDIA driver supports only CUDA {}.{}",
-            version / 1000,
-            version % 1000 / 10
-        );
-        return Err(Error::unavailable(reason, INSTALL_DRIVER));
-    }
-    Ok(version)
-}
 
 pub(super) struct Gpu {
     modules: [OnceLock<Arc<Module>>; SHARED_PTX.len()],
@@ -72,11 +27,12 @@ pub(super) struct Gpu {
     pub multiprocessors: u32,
     /// The compute capability.
     pub generation: (i32, i32),
+    pub driver: CudaVersion,
 }
 
 impl Gpu {
     pub fn open(index: usize) -> Result<Arc<Self>> {
-        start_driver()?;
+        let driver = start_driver()?;
         let count = result::device::get_count()? as usize;
         if index >= count {
             return Err(Error::unavailable(
@@ -84,7 +40,7 @@ impl Gpu {
                 format!("the driver sees {count}, counted from 0"),
             ));
         }
-        let context = CudaContext::new(index)?;
+        let context = CudaContext::new(index).map_err(|error| driver::refused(index, error))?;
         let (name, generation) = (context.name()?, context.compute_capability()?);
         if generation < (6, 1) {
             return Err(Error::unavailable(
@@ -100,6 +56,7 @@ impl Gpu {
             name,
             multiprocessors,
             generation,
+            driver,
         }))
     }
 
@@ -139,19 +96,10 @@ impl Gpu {
                     .map(|pointer| pointer.expose_provenance() as Address),
             }
         };
-        allocated.map_err(|error| match (error.0, self.memory()) {
-            (CUresult::CUDA_ERROR_OUT_OF_MEMORY, Ok((free, total)))
-                if residence == Residence::Device =>
-            {
-                Error::Device(format!(
-                    "out of GPU memory: {purpose} needs {} MB, and {} of the {}'s {} MB are free; \
-                 use a smaller size or a crop window, close other programs, or use the cpu backend",
-                    bytes.div_ceil(1 << 20),
-                    free >> 20,
-                    self.name,
-                    total >> 20
-                ))
-            }
+        let wanted = || format!("{purpose} ({})", Bytes(bytes));
+        allocated.map_err(|error| match (error.0, residence) {
+            (CUresult::CUDA_ERROR_OUT_OF_MEMORY, Residence::Device) => no_room_for(wanted()),
+            (CUresult::CUDA_ERROR_OUT_OF_MEMORY, Residence::Host) => no_host_room_for(wanted()),
             _ => error.into(),
         })
     }

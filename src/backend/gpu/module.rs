@@ -1,17 +1,40 @@
 //! Compiling PTX for the GPU at hand.
 
+use std::collections::HashMap;
 use std::ffi::{CString, c_void};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use cudarc::driver::sys::{self, CUjit_option};
+use cudarc::driver::sys::{self, CUjit_option, CUresult};
 use cudarc::driver::{CudaContext, result};
 
-use super::Gpu;
+use super::{Gpu, driver};
+use crate::backend::locked;
 use crate::error::{Error, Result};
 
 /// Fills in the scene's features, which `shaders/platform/features.h` left open.
 pub(in crate::backend) fn specialize(ptx: &str, features: u32) -> String {
     ptx.replace("WEFT_FEATURES", &features.to_string())
+}
+
+/// What a backend has compiled so far, for each set of a scene's features.
+pub(in crate::backend) struct ByFeatures<T>(Mutex<HashMap<u32, Arc<T>>>);
+
+impl<T> ByFeatures<T> {
+    pub fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    /// Other threads wait meanwhile, so that nothing is compiled twice.
+    pub fn get_or_compile(
+        &self,
+        features: u32,
+        compile: impl FnOnce() -> Result<Arc<T>>,
+    ) -> Result<Arc<T>> {
+        let mut known = locked(&self.0);
+        let code = known.get(&features).cloned().map_or_else(compile, Ok)?;
+        known.insert(features, code.clone());
+        Ok(code)
+    }
 }
 
 pub(in crate::backend) struct Module {
@@ -64,13 +87,13 @@ impl Module {
                 values.as_mut_ptr(),
             )
         };
-        status.result().map_err(|error| {
-            let log = String::from_utf8_lossy(&log);
-            Error::Device(format!(
-                "the driver could not compile weft's kernels ({:?}): {}",
-                error.0,
-                log.trim_end_matches('\0')
-            ))
+        status.result().map_err(|error| match error.0 {
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY => driver::no_room_for("weft's kernels"),
+            _ => Error::Device(format!(
+                "the driver could not compile weft's kernels: {}\n{}",
+                driver::describe(error),
+                String::from_utf8_lossy(&log).trim_end_matches('\0')
+            )),
         })?;
         Ok(Arc::new(Self { context: gpu.context().clone(), handle }))
     }

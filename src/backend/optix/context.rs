@@ -1,13 +1,36 @@
 //! OptiX on one GPU.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use optix_sys::{Api, DeviceContext, DeviceContextOptions, Status};
+use optix_sys::{Api, DeviceContext, DeviceContextOptions, LoadError, Status};
 
-use crate::backend::Processor;
-use crate::backend::gpu::Gpu;
+use crate::backend::gpu::{self, Gpu};
+use crate::backend::{Processor, platform};
 use crate::error::{Error, Result};
+
+const REINSTALL: &str = "reinstall the NVIDIA driver, or use the cuda backend";
+
+/// The library stays until the process ends, so that no handle can outlive its code.
+fn load() -> Result<&'static Api> {
+    static LOADED: OnceLock<Api> = OnceLock::new();
+    if let Some(api) = LOADED.get() {
+        return Ok(api);
+    }
+    let library = platform::load_optix().map_err(|cause| {
+        let remedy = format!(
+            "{} comes with the NVIDIA driver: in a container, add `graphics` to \
+             NVIDIA_DRIVER_CAPABILITIES; otherwise {REINSTALL}",
+            platform::OPTIX
+        );
+        Error::unavailable(format!("OptiX could not be loaded ({cause})"), remedy)
+    })?;
+    let api = Api::new(library).map_err(|error| match error {
+        LoadError::DriverTooOld => Error::unavailable(error, gpu::INSTALL_DRIVER),
+        _ => Error::unavailable(error, REINSTALL),
+    })?;
+    Ok(LOADED.get_or_init(|| api))
+}
 
 pub(in crate::backend) struct Context {
     pub api: &'static Api,
@@ -18,12 +41,7 @@ pub(in crate::backend) struct Context {
 impl Context {
     /// With `WEFT_OPTIX_VALIDATE` set, OptiX checks every call and prints what it finds.
     pub fn new(gpu: &Arc<Gpu>) -> Result<Arc<Self>> {
-        let api = Api::load().map_err(|error| {
-            let message = error.to_string();
-            let (reason, remedy) =
-                message.split_once("; ").unwrap_or((&message, "reinstall the NVIDIA driver"));
-            Error::unavailable(reason, remedy)
-        })?;
+        let api = load()?;
         let mut options = DeviceContextOptions::default();
         if std::env::var_os("WEFT_OPTIX_VALIDATE").is_some() {
             options.log_callback_function = Some(print_log);
@@ -37,10 +55,7 @@ impl Context {
             (api.device_context_create)(gpu.context().cu_ctx().cast(), &options, &mut handle)
         };
         api.check(status).map_err(|error| {
-            Error::unavailable(
-                format!("OptiX did not start: {error}"),
-                "reinstall the NVIDIA driver",
-            )
+            Error::unavailable(format!("OptiX did not start: {error}"), REINSTALL)
         })?;
         Ok(Arc::new(Self { api, gpu: gpu.clone(), handle }))
     }
@@ -56,9 +71,10 @@ impl Context {
         call: impl FnOnce(&Api, DeviceContext) -> Status,
     ) -> Result<()> {
         self.gpu.bind()?;
-        self.api
-            .check(call(self.api, self.handle))
-            .map_err(|error| Error::Device(format!("OptiX could not {action}: {error}")))
+        self.api.check(call(self.api, self.handle)).map_err(|error| match error.status {
+            Status::DEVICE_OUT_OF_MEMORY => gpu::no_room_for(format!("OptiX to {action}")),
+            _ => Error::Device(format!("OptiX could not {action}: {error}")),
+        })
     }
 
     pub fn has_rt_cores(&self) -> Result<bool> {

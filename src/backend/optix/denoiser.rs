@@ -67,7 +67,10 @@ impl OptixDenoiser {
         let created = context.call("load its denoiser", |api, device| unsafe {
             (api.denoiser_create)(device, optix_sys::DENOISER_MODEL_KIND_AOV, &options, &mut handle)
         });
-        created.map_err(|error| Error::unavailable(error, REMEDY))?;
+        created.map_err(|error| match error {
+            Error::OutOfGpuMemory { .. } => error,
+            _ => Error::unavailable(error, REMEDY),
+        })?;
         Ok(Self { context, handle, setup: None })
     }
 

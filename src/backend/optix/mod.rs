@@ -5,13 +5,13 @@ mod context;
 mod denoiser;
 mod pipeline;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 pub(super) use context::Context;
 pub(super) use denoiser::OptixDenoiser;
 use pipeline::{OptixTracer, Programs};
 
+use super::gpu::ByFeatures;
 use super::{Acceleration, Backend, Tracer};
 use crate::abi;
 use crate::error::Result;
@@ -29,13 +29,12 @@ fn has_two_levels(features: u32) -> bool {
 
 pub(super) struct OptixBackend {
     context: Arc<Context>,
-    /// By features.
-    programs: Mutex<HashMap<u32, Arc<Programs>>>,
+    programs: ByFeatures<Programs>,
 }
 
 impl OptixBackend {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context, programs: Mutex::default() }
+        Self { context, programs: ByFeatures::new() }
     }
 }
 
@@ -54,12 +53,8 @@ impl Backend for OptixBackend {
     }
 
     fn tracer(&self, features: u32) -> Result<Box<dyn Tracer>> {
-        let mut known = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
-        let programs = match known.get(&features) {
-            Some(programs) => programs.clone(),
-            None => Arc::new(Programs::compile(&self.context, features)?),
-        };
-        known.insert(features, programs.clone());
+        let compile = || Programs::compile(&self.context, features).map(Arc::new);
+        let programs = self.programs.get_or_compile(features, compile)?;
         Ok(Box::new(OptixTracer::link(programs)?))
     }
 }

@@ -45,6 +45,12 @@ impl Developer {
         })
     }
 
+    /// The device memory of its planes.
+    pub fn bytes(&self) -> usize {
+        let planes = [&self.picture, &self.display.bytes, &self.display.words];
+        self.filter.bytes() + planes.map(Plane::bytes).iter().sum::<usize>()
+    }
+
     /// Frees the planes, for when the capacity changes. The streams must be idle.
     pub fn release_planes(&mut self, workspace: &Workspace) -> Result<()> {
         self.filter = Filter::new(&workspace.processor)?;

@@ -45,6 +45,10 @@ impl Filter {
         })
     }
 
+    pub fn bytes(&self) -> usize {
+        self.signals.iter().chain([&self.guides]).map(Plane::bytes).sum()
+    }
+
     pub fn prepare(&mut self, workspace: &Workspace) -> Result<()> {
         let purpose = "the denoiser";
         workspace.provide::<abi::PackedGuide>(&mut self.guides, purpose)?;

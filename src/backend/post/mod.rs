@@ -33,6 +33,15 @@ use crate::scene::{Denoiser, Look};
 /// With two, one snapshot can be taken while the last is still being developed.
 const SLOTS: usize = 2;
 
+/// The device memory that a pixel takes here: for one filtered frame, and with previews, a
+/// checkpoint, transparency and 16 bits a channel too.
+pub(super) const PIXEL_BYTES: [usize; 2] = {
+    let Planes { display, display16, color: floats, film, .. } = PLANE_BYTES;
+    let (snapshot, cover) = (4 * floats, floats / 2);
+    let shared = 3 * floats + size_of::<abi::PackedGuide>() + display;
+    [shared + snapshot, shared + display16 + SLOTS * (snapshot + cover + film)]
+};
+
 /// What to make of a snapshot.
 #[derive(Clone)]
 pub(crate) struct PostOrder {
@@ -93,6 +102,12 @@ impl Post {
 
     pub fn has_room(&self) -> bool {
         self.busy.len() < SLOTS
+    }
+
+    /// The device memory that it holds, besides that of the networks.
+    pub fn bytes(&self) -> usize {
+        let slots = self.spare.iter().chain(self.busy.iter().map(|(slot, _)| slot));
+        self.developer.bytes() + slots.map(Slot::bytes).sum::<usize>()
     }
 
     /// The host buffers that frames hold, here or with their users.

@@ -8,7 +8,7 @@ use super::workspace::Workspace;
 use crate::abi::{self, Address};
 use crate::backend::optix::OptixDenoiser;
 use crate::backend::{Device, Stream};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::scene::Denoiser;
 
 /// `Auto` leaves a picture with a shorter side to the filter: a network sees mostly padding there.
@@ -98,11 +98,14 @@ impl Networks {
         images: &Images,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        let prepared = unsafe { self.load(workspace, denoiser)?.prepare(workspace, images) };
+        let mut prepared = unsafe { self.load(workspace, denoiser)?.prepare(workspace, images) };
         if prepared.is_err() {
             // Whatever it did get is better spent on another denoiser.
             workspace.finish();
             self.open.remove(&denoiser);
+        }
+        if let Err(Error::OutOfGpuMemory { remedy, .. }) = &mut prepared {
+            remedy.insert_str(0, "use the denoiser `filter`, ");
         }
         prepared
     }

@@ -65,6 +65,10 @@ impl Slot {
         Ok(())
     }
 
+    pub fn bytes(&self) -> usize {
+        self.planes.iter().chain([&self.cover, &self.film]).map(Plane::bytes).sum()
+    }
+
     pub fn pixels(&self) -> u32 {
         self.view.width * self.view.height
     }

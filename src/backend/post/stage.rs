@@ -4,9 +4,9 @@ use std::ffi::c_void;
 use std::sync::{Arc, Mutex};
 
 use super::network::Images;
-use super::workspace::{Workspace, locked};
+use super::workspace::Workspace;
 use crate::abi::{Address, SnapshotView};
-use crate::backend::{Processor, Stream};
+use crate::backend::{Processor, Stream, locked};
 use crate::error::{Error, Result};
 
 /// What a stage of [`Renderer::add_stage`](crate::Renderer::add_stage) returns.

@@ -2,12 +2,12 @@
 
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use cudarc::driver::sys;
 
 use crate::abi::Address;
-use crate::backend::{Buffer, Processor, Stream};
+use crate::backend::{Buffer, Processor, Stream, locked};
 use crate::error::{Error, Result};
 
 #[derive(Clone)]
@@ -76,10 +76,6 @@ unsafe extern "C" fn run_job(job: *mut c_void) {
     job();
 }
 
-pub(super) fn locked<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Device memory for one value a pixel, allocated when a frame first needs it.
 #[derive(Default)]
 pub(super) struct Plane(Option<Buffer>);
@@ -88,5 +84,9 @@ impl Plane {
     /// Null until it has been provided.
     pub fn address(&self) -> Address {
         self.0.as_ref().map_or(0, Buffer::address)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.as_ref().map_or(0, Buffer::bytes)
     }
 }

@@ -1,11 +1,10 @@
 //! The part of Open Image Denoise 2's C API that weft calls, loaded at run time.
 
-use std::ffi::{OsString, c_char, c_int, c_void};
-use std::path::Path;
+use std::ffi::{c_char, c_int, c_void};
+use std::fmt::Display;
 use std::sync::OnceLock;
 
-use libloading::Library;
-
+use crate::backend::platform::{self, LIBRARY_PATH, Library, OIDN_FOLDER};
 use crate::error::{Error, Result};
 
 pub(super) type Handle = *mut c_void;
@@ -13,13 +12,14 @@ pub(super) type Handle = *mut c_void;
 pub(super) const DEVICE_TYPE_CPU: c_int = 1;
 pub(super) const FORMAT_FLOAT3: c_int = 3;
 
-pub(super) const REMEDY: &str = "install Open Image Denoise 2 (conda-forge's `openimagedenoise`, or \
-    a release from openimagedenoise.org), and add its `lib` folder to LD_LIBRARY_PATH";
-const FILE_NAME: &str = cfg_select! {
-    windows => "OpenImageDenoise.dll",
-    target_os = "macos" => "libOpenImageDenoise.2.dylib",
-    _ => "libOpenImageDenoise.so.2",
-};
+/// The error for a library that is missing, or that does not start.
+pub(super) fn unavailable(reason: impl Display) -> Error {
+    let remedy = format!(
+        "install Open Image Denoise 2 (conda-forge's `openimagedenoise`, or a release from \
+         openimagedenoise.org), and add its `{OIDN_FOLDER}` folder to {LIBRARY_PATH}"
+    );
+    Error::unavailable(reason, remedy)
+}
 
 macro_rules! functions {
     ($($field:ident = $symbol:literal ($($argument:ty),*) $(-> $result:ty)?;)*) => {
@@ -29,11 +29,13 @@ macro_rules! functions {
         }
 
         impl Api {
-            fn open(path: &OsString) -> std::result::Result<Self, libloading::Error> {
+            fn new(library: Library) -> Result<Self, String> {
                 // SAFETY: the library is Open Image Denoise, whose functions have these types.
                 unsafe {
-                    let library = Library::new(path)?;
-                    Ok(Self { $($field: *library.get($symbol)?,)* _library: library })
+                    Ok(Self {
+                        $($field: *library.get($symbol).or(Err(concat!("it lacks ", $symbol)))?,)*
+                        _library: library,
+                    })
                 }
             }
         }
@@ -60,23 +62,14 @@ functions! {
 }
 
 impl Api {
-    /// Loads the file that `OIDN_LIBRARY` names; without it, the one on the system's library path or
-    /// in the active conda environment. It stays loaded, since its threads outlive its devices.
+    /// The library stays loaded, since its threads outlive its devices.
     pub fn load() -> Result<&'static Self> {
         static LOADED: OnceLock<Api> = OnceLock::new();
         if let Some(api) = LOADED.get() {
             return Ok(api);
         }
-        let opened = match std::env::var_os("OIDN_LIBRARY").filter(|path| !path.is_empty()) {
-            Some(path) => Self::open(&path),
-            None => Self::open(&FILE_NAME.into()).or_else(|error| {
-                let prefix = std::env::var_os("CONDA_PREFIX").ok_or(error)?;
-                Self::open(&Path::new(&prefix).join("lib").join(FILE_NAME).into())
-            }),
-        };
-        let api = opened.map_err(|error| {
-            let cause = std::error::Error::source(&error).unwrap_or(&error);
-            Error::unavailable(format!("Open Image Denoise could not be loaded ({cause})"), REMEDY)
+        let api = platform::load_oidn().and_then(Self::new).map_err(|cause| {
+            unavailable(format!("Open Image Denoise could not be loaded ({cause})"))
         })?;
         Ok(LOADED.get_or_init(|| api))
     }

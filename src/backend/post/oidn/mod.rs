@@ -9,10 +9,10 @@ use api::Api;
 use glam::Vec4;
 use session::Session;
 
-use super::workspace::{Workspace, locked};
+use super::workspace::Workspace;
 use super::{Images, Network};
 use crate::backend::stream::{Event, Role};
-use crate::backend::{Buffer, Processor, Stream};
+use crate::backend::{Buffer, Processor, Stream, locked};
 use crate::error::Result;
 
 pub(super) fn open(processor: &Processor, post: &Arc<Stream>) -> Result<Box<dyn Network>> {

@@ -66,11 +66,7 @@ impl Session {
             }
         };
         let reason = format!("Open Image Denoise failed: {text}");
-        Err(if self.filter.is_null() {
-            Error::unavailable(reason, api::REMEDY)
-        } else {
-            Error::Device(reason)
-        })
+        Err(if self.filter.is_null() { api::unavailable(reason) } else { Error::Device(reason) })
     }
 
     pub fn version(&self) -> String {

@@ -1,14 +1,27 @@
 //! `weft doctor`
 
+mod agreement;
+mod self_test;
+
 use super::{Outcome, console};
 use crate::backend::{Finding, diagnose};
 use crate::{BackendKind, Device};
 
+const EXAMPLES: &str = "\
+Examples:
+  weft doctor                    What is here, and the remedy for what is not
+  weft doctor --self-test        Also check that the GPU's pictures match the CPU's";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The GPU to look at, counted from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     device: usize,
+    /// Also render the built-in scene on every backend that works, and compare their pictures and
+    /// speeds. It fails if they disagree
+    #[arg(long)]
+    self_test: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
@@ -23,5 +36,6 @@ pub fn run(arguments: &Arguments) -> Outcome {
         }
     }
     let device = Device::open_gpu(BackendKind::Auto, arguments.device)?;
-    console::print(format_args!("\nRenders use {} on {}.", device.backend(), device.name()))
+    console::print(format_args!("\nRenders use {} on {}.", device.backend(), device.name()))?;
+    if arguments.self_test { self_test::run(arguments.device) } else { Ok(()) }
 }

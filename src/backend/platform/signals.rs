@@ -6,10 +6,10 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::{Failure, Outcome};
+use super::system::STOP_SIGNALS;
+use crate::error::{Error, Result};
 
 /// `timeout` and batch systems signal a process and then its group. Signals this close together
 /// count as one.
@@ -20,12 +20,12 @@ static STATUS: OnceLock<Arc<AtomicUsize>> = OnceLock::new();
 
 /// From now on Ctrl-C and SIGTERM only show in [`caught_signal`]. Until there is work to save, their
 /// usual effect is the better one.
-pub fn catch_signals() -> Outcome {
+pub fn catch_signals() -> Result<()> {
     let status = Arc::<AtomicUsize>::default();
     if STATUS.set(status.clone()).is_err() {
         return Ok(());
     }
-    register(&status).map_err(|error| Failure::Failed(format!("cannot catch signals: {error}")))
+    register(&status).map_err(|error| Error::Device(format!("cannot catch signals: {error}")))
 }
 
 /// The exit status, 128 + N, once signal N has been caught.
@@ -35,7 +35,7 @@ pub fn caught_signal() -> Option<u8> {
 
 fn register(status: &Arc<AtomicUsize>) -> io::Result<()> {
     let is_fatal = Arc::<AtomicBool>::default();
-    for signal in [SIGINT, SIGTERM] {
+    for &signal in STOP_SIGNALS {
         flag::register_conditional_shutdown(signal, 128 + signal, is_fatal.clone())?;
         flag::register_usize(signal, status.clone(), 128 + signal as usize)?;
     }
