@@ -1,6 +1,7 @@
 //! Compiles the shaders for the CPU, and derives the Rust side of all that they share with it.
 
 mod abi;
+mod cpp_runtime;
 mod kernels;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ fn main() -> std::io::Result<()> {
             println!("cargo::rerun-if-changed={}", path.display());
         }
     }
+    cpp_runtime::link_statically(&out)?;
     fs::write(out.join("abi.rs"), abi::translate(&files("shaders/abi", "h")?)?)?;
 
     let entries = files("shaders/entry", "cpp")?;

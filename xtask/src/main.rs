@@ -1,5 +1,7 @@
 //! Maintenance tasks, run as `cargo xtask TASK`.
 
+mod dist;
+mod process;
 mod ptx;
 
 use std::path::{Path, PathBuf};
@@ -11,14 +13,19 @@ use pico_args::Arguments;
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
-  ptx [NAME]...     Compile shaders/entry/NAME.cu (default: all) where shaders/ptx is out of date
-      --check       Compile nothing; fail if any PTX is out of date
-      --nvrtc FILE  The NVRTC 12.2 library (default: $NVRTC_LIBRARY, else pip installs it in target/)";
+  ptx [NAME]...       Compile shaders/entry/NAME.cu (default: all) where shaders/ptx is out of date
+      --check         Compile nothing; fail if any PTX is out of date
+      --nvrtc FILE    The NVRTC 12.2 library (default: $NVRTC_LIBRARY, else pip puts it in target/)
+
+  dist                Make the release archive in target/dist, and print its path
+      --sysroot DIR   Link against the glibc in this folder, so that older systems can run it
+      --profile NAME  Cargo's profile (default: release)";
 
 enum Task {
     Help,
     CheckPtx,
     BuildPtx { names: Vec<String>, nvrtc: Option<PathBuf> },
+    Dist(dist::Options),
 }
 
 impl Task {
@@ -36,6 +43,10 @@ impl Task {
                 }
                 Self::BuildPtx { names, nvrtc }
             }
+            Some("dist") => Self::Dist(dist::Options {
+                profile: arguments.opt_value_from_str("--profile")?.unwrap_or("release".into()),
+                sysroot: arguments.opt_value_from_str("--sysroot")?,
+            }),
             Some(other) => bail!("there is no task `{other}`"),
             None => bail!("name a task"),
         };
@@ -53,6 +64,7 @@ impl Task {
             }
             Self::CheckPtx => ptx::check(&workspace()),
             Self::BuildPtx { names, nvrtc } => ptx::build(&workspace(), &names, nvrtc),
+            Self::Dist(options) => dist::make(&workspace(), &options),
         }
     }
 }

@@ -9,6 +9,8 @@ use std::{env, fs, path};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::process::run;
+
 /// A newer NVRTC writes PTX that the oldest supported driver, 535, cannot read.
 pub const VERSION: &str = "12.2.140";
 
@@ -75,14 +77,6 @@ fn install(folder: &Path) -> Result<PathBuf> {
             .with_context(|| format!("cannot make {}", folder.display()))?;
     }
     Ok(folder.join(LIBRARY_IN_PACKAGE))
-}
-
-/// A Python command's output, or its messages as the error.
-fn run(command: &mut Command) -> Result<String> {
-    let output = command.output().with_context(|| format!("cannot run {PYTHON}"))?;
-    let messages = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{}\n{}", output.status, messages.trim_end());
-    Ok(String::from_utf8(output.stdout)?)
 }
 
 #[cfg(test)]
