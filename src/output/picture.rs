@@ -7,6 +7,7 @@ use crate::backend::nvtx;
 use crate::error::{Error, Result};
 use crate::render::{Capture, Frame};
 use crate::scene::import::files;
+use crate::scene::{Denoiser, Look};
 
 /// A kind of picture file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +62,12 @@ impl Default for SaveOptions {
 }
 
 impl SaveOptions {
+    /// The program's defaults: an EXR is denoised only by a denoiser that was named.
+    pub(crate) fn for_look(look: &Look) -> Self {
+        let denoised = !matches!(look.denoiser, Denoiser::Auto | Denoiser::Off);
+        Self { denoised, ..Self::default() }
+    }
+
     /// The least that a frame must hold to be saved in all these formats.
     pub fn capture(&self, formats: impl IntoIterator<Item = Format>) -> Capture {
         let mut capture = Capture::NONE;

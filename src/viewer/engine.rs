@@ -1,6 +1,5 @@
 //! The viewer's own thread: it takes commands, keeps the renderer going and publishes the results.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
@@ -9,11 +8,11 @@ use super::command::{Command, Edit, Gesture};
 use super::director::Director;
 use super::document::{Change, Document};
 use super::figures::{Meter, Status};
-use super::loader::{Job, Loaded, Loader, small_renderer};
+use super::form;
+use super::loader::{Job, Loader, small_renderer};
 use super::picture::Picture;
-use super::saving::Delivery;
+use super::remote::{Loaded, Message, Published, Remote};
 use super::state::{self, Notice, State};
-use super::{Published, Remote, form};
 use crate::backend::{BackendKind, Device};
 use crate::error::Result;
 use crate::render::Schedule;
@@ -22,21 +21,6 @@ use crate::render::Schedule;
 const FIGURES_INTERVAL: Duration = Duration::from_millis(500);
 /// A flood of commands is taken in batches of this many, with rendering in between.
 const BATCH: usize = 4096;
-
-#[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the window loads and saves"))]
-pub(super) enum Message {
-    Command(Command),
-    /// A scene or an environment map.
-    Open(PathBuf),
-    /// From the loader, before each `Loaded`.
-    Loading,
-    Loaded(Result<Box<Loaded>>),
-    /// Asks for the picture at full resolution.
-    Still(Delivery),
-    /// Something to tell the user.
-    Report(Result<String>),
-    Quit,
-}
 
 pub(super) struct Engine {
     document: Document,

@@ -7,8 +7,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
-use super::engine::Message;
-use super::{Remote, spawn};
+use super::remote::{Loaded, Message, Remote};
+use super::spawn;
 use crate::backend::Device;
 use crate::error::{Error, Result};
 use crate::render::Renderer;
@@ -25,14 +25,6 @@ pub(super) enum Job {
     /// Goes back to the scene's own environment.
     RestoreEnvironment,
     Reload,
-}
-
-pub(super) struct Loaded {
-    pub scene: Scene,
-    /// `None` if the scene's shapes are the ones that are on the device already.
-    pub renderer: Option<Renderer>,
-    /// Whether it is another scene, to which the user's edits do not apply.
-    pub is_new: bool,
 }
 
 pub(super) struct Loader {

@@ -17,6 +17,7 @@ mod form;
 mod loader;
 mod navigation;
 mod picture;
+mod remote;
 mod resolution;
 mod saving;
 mod state;
@@ -26,15 +27,11 @@ mod web;
 #[cfg(feature = "window")]
 mod window;
 
-use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
-use self::command::Command;
 use self::document::Document;
-use self::engine::{Engine, Message};
-use self::picture::Picture;
-use self::state::State;
+use self::engine::Engine;
+use self::remote::{Message, Remote};
 pub(crate) use self::web::Server;
 #[cfg(feature = "window")]
 pub(crate) use self::window::Desktop;
@@ -53,8 +50,7 @@ pub(crate) struct Viewer {
 impl Viewer {
     /// Builds the scene on the device, and starts to render it and to watch its files.
     pub fn new(device: &Device, scene: Scene, settings: &Settings, look: &Look) -> Result<Self> {
-        let (messages, inbox) = channel();
-        let remote = Remote { messages, board: Arc::default() };
+        let (remote, inbox) = Remote::new();
         let engine = Engine::new(device, Document::new(scene, settings, look), remote.clone())?;
         let engine = spawn("weft viewer", move || engine.run(&inbox))?;
         Ok(Self { remote, engine: Some(engine) })
@@ -65,58 +61,6 @@ impl Drop for Viewer {
     fn drop(&mut self) {
         self.remote.post(Message::Quit);
         self.engine.take().map(JoinHandle::join);
-    }
-}
-
-/// The newest that the engine has to show.
-#[derive(Clone, Default)]
-struct Published {
-    state: Arc<State>,
-    picture: Option<Arc<Picture>>,
-}
-
-/// Called on the engine's thread, so it must be quick. It returns whether to be called again.
-type Listener = Box<dyn FnMut(&Published) -> bool + Send>;
-
-#[derive(Default)]
-struct Board {
-    published: Published,
-    listeners: Vec<Listener>,
-}
-
-/// A front end's hold on the viewer. Nothing here waits for the engine.
-#[derive(Clone)]
-struct Remote {
-    messages: Sender<Message>,
-    board: Arc<Mutex<Board>>,
-}
-
-impl Remote {
-    fn send(&self, command: Command) {
-        self.post(Message::Command(command));
-    }
-
-    fn post(&self, message: Message) {
-        // It fails only once the viewer is closing.
-        let _ = self.messages.send(message);
-    }
-
-    fn latest(&self) -> Published {
-        self.board().published.clone()
-    }
-
-    fn listen(&self, listener: impl FnMut(&Published) -> bool + Send + 'static) {
-        self.board().listeners.push(Box::new(listener));
-    }
-
-    fn publish(&self, published: Published) {
-        let mut board = self.board();
-        board.listeners.retain_mut(|listener| listener(&published));
-        board.published = published;
-    }
-
-    fn board(&self) -> MutexGuard<'_, Board> {
-        self.board.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -7,7 +7,7 @@ use super::document::Document;
 use crate::error::Result;
 use crate::output::{Format, SaveOptions, write_file};
 use crate::render::{Capture, Frame};
-use crate::scene::{Camera, Denoiser, Scene};
+use crate::scene::{Camera, Scene};
 
 /// Takes a still on the engine's thread, and hands it to another.
 pub(super) type Delivery = Box<dyn FnOnce(Still) + Send>;
@@ -40,12 +40,8 @@ pub(super) struct Shot {
 
 impl Shot {
     pub fn of(document: &Document) -> Self {
-        let options = SaveOptions {
-            // As in `weft render`, an EXR is denoised only by a denoiser that was named.
-            denoised: !matches!(document.look.denoiser, Denoiser::Auto | Denoiser::Off),
-            scene: Some(document.scene.name.clone()),
-            ..SaveOptions::default()
-        };
+        let scene = Some(document.scene.name.clone());
+        let options = SaveOptions { scene, ..SaveOptions::for_look(&document.look) };
         Self { scene: document.scene.clone(), camera: document.camera().clone(), options }
     }
 

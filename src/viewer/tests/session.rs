@@ -6,11 +6,11 @@ use std::time::Duration;
 use super::{CARD, File};
 use crate::backend::{BackendKind, Device};
 use crate::scene::Denoiser;
+use crate::viewer::Viewer;
 use crate::viewer::command::{Command, Edit, Gesture};
-use crate::viewer::engine::Message;
 use crate::viewer::figures::Status;
 use crate::viewer::form::Control;
-use crate::viewer::{Published, Viewer};
+use crate::viewer::remote::{Message, Published};
 
 const RED: [u8; 4] = [255, 0, 0, 255];
 const GREEN: [u8; 4] = [0, 255, 0, 255];

@@ -1,7 +1,6 @@
 //! Decides who is served.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 
 use base64::Engine;
 use subtle::ConstantTimeEq;
@@ -67,27 +66,4 @@ pub(super) fn random_word() -> Result<String> {
         Error::unavailable(format!("the system gave no random numbers: {error}"), "try again")
     })?;
     Ok(base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bytes))
-}
-
-/// A limited number of places.
-pub(super) struct Quota {
-    taken: Place,
-    most: usize,
-}
-
-/// Given back when it is dropped.
-pub(super) type Place = Arc<()>;
-
-impl Quota {
-    pub fn new(most: usize) -> Self {
-        Self { taken: Arc::default(), most }
-    }
-
-    pub fn take(&self) -> Option<Place> {
-        Some(self.taken.clone()).filter(|place| Arc::strong_count(place) <= self.most + 1)
-    }
-
-    pub fn claim(&self) -> Result<Place, Refusal> {
-        self.take().ok_or(Refusal::BUSY)
-    }
 }

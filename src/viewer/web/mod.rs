@@ -2,6 +2,7 @@
 
 mod gate;
 mod http;
+mod quota;
 mod socket;
 
 use std::io;
@@ -12,11 +13,12 @@ use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use self::gate::{Gate, Quota, random_word};
+use self::gate::{Gate, random_word};
 use self::http::{Refusal, Request, Response};
-use super::engine::Message;
+use self::quota::Quota;
+use super::remote::{Message, Remote};
 use super::saving::FileKind;
-use super::{Remote, Viewer, spawn};
+use super::{Viewer, spawn};
 use crate::error::{Error, Result};
 
 /// Each connection has a thread or two. Pages, which stay, may take only some of them.

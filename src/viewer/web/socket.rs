@@ -19,8 +19,8 @@ use tungstenite::{Message, WebSocket};
 use super::http::{self, WRITE_TIME};
 use crate::viewer::figures::Status;
 use crate::viewer::picture::Picture;
+use crate::viewer::remote::{Published, Remote};
 use crate::viewer::state::State;
-use crate::viewer::{Published, Remote};
 
 const LONGEST_MESSAGE: usize = 4096;
 const ACK: &str = "\"ack\"";

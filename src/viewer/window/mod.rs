@@ -1,5 +1,6 @@
 //! The viewer in a window.
 
+mod actions;
 mod interface;
 mod panel;
 mod saver;
@@ -20,7 +21,8 @@ use winit::window::{Window, WindowId};
 
 use self::interface::Interface;
 use self::screen::Screen;
-use super::{Remote, Viewer};
+use super::Viewer;
+use super::remote::Remote;
 use crate::error::{Error, Result};
 
 const REMEDY: &str = "use `weft serve`, which shows the same viewer in a browser";

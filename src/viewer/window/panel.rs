@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, ComboBox, Label, Layout, RichText, Sense, SliderClamping, Ui, Vec2};
 
-use super::interface::Action;
+use super::actions::Action;
 use super::theme;
 use crate::viewer::command::{Command, Gesture};
 use crate::viewer::figures::Status;

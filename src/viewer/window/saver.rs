@@ -5,9 +5,9 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
 
 use crate::error::Result;
-use crate::viewer::engine::Message;
+use crate::viewer::remote::{Message, Remote};
 use crate::viewer::saving::{FileKind, Still};
-use crate::viewer::{Remote, spawn};
+use crate::viewer::spawn;
 
 pub(super) struct Saver {
     remote: Remote,

@@ -12,8 +12,8 @@ use glam::DVec3;
 use super::screen::Uploaded;
 use super::theme;
 use crate::scene::View;
-use crate::viewer::Remote;
 use crate::viewer::command::{Command, Edit, Gesture};
+use crate::viewer::remote::Remote;
 use crate::viewer::state::State;
 
 /// These are places on the keyboard, whatever its layout.

@@ -1,0 +1,94 @@
+//! What passes between the engine and the other threads.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::command::Command;
+use super::picture::Picture;
+use super::saving::Delivery;
+use super::state::State;
+use crate::error::Result;
+use crate::render::Renderer;
+use crate::scene::Scene;
+
+#[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the window loads and saves"))]
+pub(super) enum Message {
+    Command(Command),
+    /// A scene or an environment map.
+    Open(PathBuf),
+    /// From the loader, before each `Loaded`.
+    Loading,
+    Loaded(Result<Box<Loaded>>),
+    /// Asks for the picture at full resolution.
+    Still(Delivery),
+    /// Something to tell the user.
+    Report(Result<String>),
+    Quit,
+}
+
+pub(super) struct Loaded {
+    pub scene: Scene,
+    /// `None` if the scene's shapes are the ones that are on the device already.
+    pub renderer: Option<Renderer>,
+    /// Whether it is another scene, to which the user's edits do not apply.
+    pub is_new: bool,
+}
+
+/// The newest that the engine has to show.
+#[derive(Clone, Default)]
+pub(super) struct Published {
+    pub state: Arc<State>,
+    pub picture: Option<Arc<Picture>>,
+}
+
+/// Called on the engine's thread, so it must be quick. It returns whether to be called again.
+type Listener = Box<dyn FnMut(&Published) -> bool + Send>;
+
+#[derive(Default)]
+struct Board {
+    published: Published,
+    listeners: Vec<Listener>,
+}
+
+/// A front end's hold on the viewer. Nothing here waits for the engine.
+#[derive(Clone)]
+pub(super) struct Remote {
+    messages: Sender<Message>,
+    board: Arc<Mutex<Board>>,
+}
+
+impl Remote {
+    /// The engine reads the other end.
+    pub fn new() -> (Self, Receiver<Message>) {
+        let (messages, inbox) = channel();
+        (Self { messages, board: Arc::default() }, inbox)
+    }
+
+    pub fn send(&self, command: Command) {
+        self.post(Message::Command(command));
+    }
+
+    pub fn post(&self, message: Message) {
+        // It fails only once the viewer is closing.
+        let _ = self.messages.send(message);
+    }
+
+    pub fn latest(&self) -> Published {
+        self.board().published.clone()
+    }
+
+    pub fn listen(&self, listener: impl FnMut(&Published) -> bool + Send + 'static) {
+        self.board().listeners.push(Box::new(listener));
+    }
+
+    pub fn publish(&self, published: Published) {
+        let mut board = self.board();
+        board.listeners.retain_mut(|listener| listener(&published));
+        board.published = published;
+    }
+
+    fn board(&self) -> MutexGuard<'_, Board> {
+        self.board.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
