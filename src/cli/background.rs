@@ -33,6 +33,11 @@ impl<T: Send + 'static> Background<T> {
     }
 }
 
+/// What a joined thread returned. Its panic becomes the caller's.
+pub fn joined<T>(result: thread::Result<T>) -> T {
+    result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 fn swap<T>(place: &Mutex<Option<T>>, value: Option<T>) -> Option<T> {
     std::mem::replace(&mut place.lock().unwrap_or_else(PoisonError::into_inner), value)
 }

@@ -25,6 +25,13 @@ impl Console {
         say("warning: ", message);
     }
 
+    /// Says nothing if there are none.
+    pub fn warn_of_dropped(self, samples: u64) {
+        if samples > 0 {
+            self.warn(format_args!("{samples} samples were dropped as NaN or infinite"));
+        }
+    }
+
     pub fn error(self, message: impl Display) {
         say("error: ", message);
     }
@@ -36,9 +43,14 @@ fn say(prefix: &str, message: impl Display) {
     let _ = io::stderr().write_all(line.as_bytes());
 }
 
-/// Prints a command's result. A reader that has seen enough, as `head` has, is no failure.
+/// Prints a command's result, for people to read.
 pub fn print(result: impl Display) -> Outcome {
-    match writeln!(io::stdout(), "{}", printable(result).trim_end()) {
+    print_bytes(format!("{}\n", printable(result).trim_end()).as_bytes())
+}
+
+/// A reader that has seen enough, as `head` has, is no failure.
+pub fn print_bytes(bytes: &[u8]) -> Outcome {
+    match io::stdout().write_all(bytes) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::Failed(format!("cannot write to standard output: {error}")))
         }

@@ -13,6 +13,10 @@ pub enum Failure {
 }
 
 impl Failure {
+    pub fn usage(cause: impl fmt::Display) -> Self {
+        Self::Usage(cause.to_string())
+    }
+
     pub fn failed(cause: impl fmt::Display) -> Self {
         Self::Failed(cause.to_string())
     }

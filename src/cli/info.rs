@@ -9,7 +9,15 @@ use super::{Failure, Outcome, console};
 use crate::scene::Summary;
 use crate::{BackendKind, Crop, Device, Renderer, Scene, Settings};
 
+const EXAMPLES: &str = "\
+Examples:
+  weft info model.glb
+      Its triangles, cameras, variants and animations, and what is approximated
+  weft info scene.xml --size 3840x2160 --json
+      The memory that a 4K frame needs, for a script";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[arg(help = SCENE_HELP)]
     scene: Option<PathBuf>,

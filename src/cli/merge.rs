@@ -35,6 +35,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, console: Console) -> Outcome {
     arguments.encoding.check(&arguments.outputs)?;
+    arguments.look.check(&arguments.outputs)?;
     files::check_outputs(&arguments.outputs, &arguments.parts)?;
     let read = || arguments.read(console);
     let (device, merged) = setup::open_device_during(&arguments.device, console, read)?;
@@ -45,10 +46,7 @@ pub fn run(arguments: &Arguments, console: Console) -> Outcome {
     outputs.save(&frame)?;
 
     let (progress, (width, height)) = (frame.progress(), frame.size());
-    if progress.non_finite_samples > 0 {
-        let dropped = progress.non_finite_samples;
-        console.warn(format_args!("{dropped} samples were dropped as NaN or infinite"));
-    }
+    console.warn_of_dropped(progress.non_finite_samples);
     let names: Vec<_> = outputs.paths.iter().map(|path| path.to_string_lossy()).collect();
     let samples = progress.earlier_samples as f64 / f64::from(progress.pixels);
     console.note(format_args!("{}: {width}x{height}, {samples:.0} spp", names.join(", ")));

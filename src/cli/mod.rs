@@ -2,11 +2,13 @@
 
 mod background;
 mod compare;
+mod completions;
 mod console;
 mod doctor;
 mod failure;
 mod files;
 mod info;
+mod manual;
 mod merge;
 mod options;
 mod profile;
@@ -14,11 +16,13 @@ mod render;
 mod serve;
 mod setup;
 mod submit;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
 use self::failure::{Failure, Outcome};
@@ -30,12 +34,15 @@ Examples:
   weft render model.glb            A model, framed, lit and exposed automatically
   weft view model.glb              The same in a window; `weft serve` for a browser
   weft doctor                      What this machine can do
+  weft help render                 A command's options and examples
 
-`weft help COMMAND` lists a command's options.";
+Exit status:
+  0 done, 1 failed, 2 wrong usage, 128 + N stopped by signal N";
 
 /// A progressive path tracer that denoises while it traces.
 #[derive(Parser)]
 #[command(name = "weft", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(mut_subcommands = |command| command.allow_negative_numbers(true))]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -62,9 +69,16 @@ enum Command {
     /// Measure a picture's error against a reference
     Compare(compare::Arguments),
     /// Measure both schedules, and report how much post work the overlap hides
+    ///
+    /// All runs trace the very same samples, so --time only sets about how long one run takes, by a
+    /// cap on the samples a pixel. With no limit given: --noise 0.05 --time 1.
     Profile(Box<profile::Arguments>),
     /// Show what was found on this machine, and how to get what was not
     Doctor(doctor::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
+    /// Write the man pages into a folder
+    Manual(manual::Arguments),
 }
 
 /// Runs the `weft` command with the process's arguments.
@@ -81,6 +95,8 @@ pub fn run() -> ExitCode {
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments, console),
         Command::Doctor(arguments) => doctor::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
+        Command::Manual(arguments) => manual::run(&arguments, Arguments::command(), console),
     };
     match outcome {
         Ok(()) => platform::caught_signal().map_or(ExitCode::SUCCESS, ExitCode::from),

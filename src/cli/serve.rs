@@ -2,26 +2,39 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use super::view::ViewerOptions;
+use tungstenite::http::uri::Authority;
+
+use super::options::ViewerOptions;
 use super::{Console, Outcome, console};
 use crate::viewer::Server;
 
+const EXAMPLES: &str = "\
+Examples:
+  weft serve model.glb
+      Prints the address to open. From another machine, first run there:
+      ssh -N -L 7878:127.0.0.1:7878 SERVER
+  weft serve scene.xml --port 0 --device 1
+      On any free port, with the second GPU";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The port to listen on; 0 picks a free one
-    #[arg(long, value_name = "N", default_value_t = 7878)]
+    #[arg(long, value_name = "N", default_value_t = 7878, help_heading = "Server")]
     port: u16,
     /// The address to listen on. Traffic is not encrypted, so prefer an SSH tunnel to changing it
     #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
+    #[arg(help_heading = "Server")]
     listen: IpAddr,
     /// A name by which browsers may reach this machine, besides localhost; repeatable
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = host_name, help_heading = "Server")]
     allow_host: Vec<String>,
     #[command(flatten)]
     viewer: ViewerOptions,
 }
 
 pub fn run(arguments: &Arguments, console: Console) -> Outcome {
+    arguments.viewer.check()?;
     let server = Server::bind((arguments.listen, arguments.port).into(), &arguments.allow_host)?;
     let viewer = arguments.viewer.start(console)?;
     console::print(server.url())?;
@@ -35,4 +48,11 @@ pub fn run(arguments: &Arguments, console: Console) -> Outcome {
         console.warn("anyone on this network can read the token and the pictures as they pass");
     }
     server.run(viewer)
+}
+
+/// Anything more than a name would never match a request's.
+fn host_name(text: &str) -> Result<String, &'static str> {
+    let is_name =
+        text.parse::<Authority>().is_ok_and(|name| name.host() == text) && !text.contains('*');
+    is_name.then(|| text.into()).ok_or("expected one host's name, with no scheme, port or path")
 }

@@ -4,6 +4,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use super::background::joined;
 use super::options::DeviceOptions;
 use super::{Console, Failure, Outcome};
 use crate::{BackendKind, Device, Renderer, Scene, Settings};
@@ -18,9 +19,10 @@ pub fn open_device_during<T>(
     console: Console,
     load: impl FnOnce() -> Outcome<T>,
 ) -> Outcome<(Device, T)> {
+    options.check()?;
     let (device, loaded) = thread::scope(|scope| {
         let (opening, loaded) = (scope.spawn(|| options.open()), load());
-        (opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), loaded)
+        (joined(opening.join()), loaded)
     });
     let (loaded, device) = (loaded?, device?);
     let choice = format!("Using {} on {}", device.backend(), device.name());

@@ -18,3 +18,4 @@ mod profiling;
 mod running;
 mod series;
 mod slurm;
+mod usage;

@@ -1,10 +1,13 @@
 //! Where the scene is seen from.
 
 use super::parse;
-use crate::{LoadOptions, ProjectionKind};
+use crate::cli::{Failure, Outcome};
+use crate::scene::Projection;
+use crate::{Camera, LoadOptions, ProjectionKind};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Camera")]
+#[command(group = clap::ArgGroup::new("aim").args(["position", "target"]).multiple(true))]
 pub struct CameraFlags {
     /// One of the file's cameras, by name or by number from 0
     #[arg(long, value_name = "NAME")]
@@ -13,8 +16,8 @@ pub struct CameraFlags {
     #[arg(long, conflicts_with = "camera")]
     ignore_cameras: bool,
     /// Frame the shapes from this azimuth and elevation, in degrees
-    #[arg(long, value_name = "AZ,EL", value_parser = parse::numbers::<2>)]
-    #[arg(allow_hyphen_values = true, conflicts_with = "position")]
+    #[arg(long, value_name = "AZ,EL", value_parser = parse::angle)]
+    #[arg(allow_hyphen_values = true, conflicts_with_all = ["camera", "position"])]
     angle: Option<[f64; 2]>,
     /// Where the camera stands
     #[arg(long, value_name = "X,Y,Z", value_parser = parse::numbers::<3>)]
@@ -24,17 +27,18 @@ pub struct CameraFlags {
     #[arg(long, value_name = "X,Y,Z", value_parser = parse::numbers::<3>)]
     #[arg(allow_hyphen_values = true)]
     target: Option<[f64; 3]>,
-    /// The direction that points up in the picture [default: 0,1,0]
+    /// With either of those, the direction that points up in the picture [default: 0,1,0]
     #[arg(long, value_name = "X,Y,Z", value_parser = parse::numbers::<3>)]
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, requires = "aim")]
     camera_up: Option<[f64; 3]>,
     /// The kind of camera
     #[arg(long, value_name = "KIND", ignore_case = true)]
     projection: Option<ProjectionKind>,
-    /// The vertical field of view
+    /// A perspective view with this vertical field
     #[arg(long, value_name = "DEGREES", value_parser = parse::positive)]
+    #[arg(conflicts_with = "ortho_size")]
     fov: Option<f64>,
-    /// The height of an orthographic view, in scene units
+    /// An orthographic view of this height, in scene units
     #[arg(long, value_name = "HEIGHT", value_parser = parse::positive)]
     ortho_size: Option<f64>,
     /// The lens's radius in scene units, for depth of field
@@ -54,10 +58,41 @@ impl CameraFlags {
         camera.position = self.position;
         camera.target = self.target;
         camera.up = self.camera_up;
-        camera.projection = self.projection;
+        camera.projection = self.projection.or(self.extent().map(|(_, kind)| kind));
         camera.fov = self.fov;
         camera.size = self.ortho_size;
         camera.aperture = self.aperture;
         camera.focus_distance = self.focus_distance;
+    }
+
+    /// Refuses an extent that the projection has no use for.
+    pub fn check(&self) -> Outcome {
+        match self.extent().zip(self.projection) {
+            Some(((option, needed), given)) if given != needed => {
+                let needed = format!("{needed:?}").to_lowercase();
+                Err(Failure::usage(format_args!("{option} is for --projection {needed}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An option that changed nothing in this camera, and why.
+    pub fn unused(&self, camera: &Camera) -> Option<&'static str> {
+        if camera.projection == Projection::Equirectangular {
+            let has_lens =
+                self.aperture.is_some_and(|radius| radius > 0.0) || self.focus_distance.is_some();
+            return has_lens.then_some(
+                "--aperture and --focus-distance need a lens, but the camera is equirectangular",
+            );
+        }
+        let is_pinhole = camera.aperture == 0.0 && self.aperture.is_none();
+        (is_pinhole && self.focus_distance.is_some())
+            .then_some("--focus-distance does not show through a pinhole: add --aperture")
+    }
+
+    /// The option that sets the view's extent, and the projection that it stands for.
+    fn extent(&self) -> Option<(&'static str, ProjectionKind)> {
+        let perspective = self.fov.map(|_| ("--fov", ProjectionKind::Perspective));
+        perspective.or(self.ortho_size.map(|_| ("--ortho-size", ProjectionKind::Orthographic)))
     }
 }

@@ -1,6 +1,6 @@
 //! What renders.
 
-use crate::cli::Outcome;
+use crate::cli::{Failure, Outcome};
 use crate::{BackendKind, Device};
 
 #[derive(Clone, clap::Args)]
@@ -15,6 +15,13 @@ pub struct DeviceOptions {
 }
 
 impl DeviceOptions {
+    pub fn check(&self) -> Outcome {
+        match self.backend == BackendKind::Cpu && self.device > 0 {
+            true => Err(Failure::usage("--device chooses a GPU, but --backend cpu uses none")),
+            false => Ok(()),
+        }
+    }
+
     pub fn open(&self) -> Outcome<Device> {
         Ok(Device::open_gpu(self.backend, self.device)?)
     }

@@ -1,7 +1,10 @@
 //! How the film becomes a picture.
 
+use std::path::PathBuf;
+
 use super::parse;
-use crate::{Denoiser, Look, Scene, ViewTransform};
+use crate::cli::{Failure, Outcome};
+use crate::{Denoiser, Format, Look, Scene, ViewTransform};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Look")]
@@ -16,7 +19,7 @@ pub struct LookOptions {
     #[arg(long)]
     auto_exposure: bool,
     /// How radiance maps to the display [default: the scene's; neutral for a bare model]
-    #[arg(long, value_name = "NAME", ignore_case = true, visible_alias = "tone-map")]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
     view_transform: Option<ViewTransform>,
     /// Leave out the dithering that hides banding in 8-bit pictures
     #[arg(long)]
@@ -24,6 +27,19 @@ pub struct LookOptions {
 }
 
 impl LookOptions {
+    /// Refuses an option that none of these pictures would show.
+    pub fn check(&self, pictures: &[PathBuf]) -> Outcome {
+        let is_displayed = |path| Format::of(path).is_ok_and(|format| format != Format::Exr);
+        let given =
+            [(self.view_transform.is_some(), "--view-transform"), (self.no_dither, "--no-dither")];
+        match given.iter().find(|(given, _)| *given && !pictures.iter().any(is_displayed)) {
+            Some((_, option)) => Err(Failure::usage(format_args!(
+                "{option} does not change an EXR, which holds linear radiance: add -o FILE.png"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// Changes the look that the scene starts with, whose exposure `--noise` refers to.
     pub fn apply(&self, scene: &mut Scene) {
         scene.set_look(&self.changed(scene.look()));

@@ -7,9 +7,11 @@ mod output;
 pub mod parse;
 mod sampling;
 mod scene;
+mod viewer;
 
 pub use device::DeviceOptions;
 pub use look::LookOptions;
 pub use output::{EncodingOptions, Outputs};
 pub use sampling::SamplingOptions;
 pub use scene::{SCENE_HELP, SceneOptions};
+pub use viewer::ViewerOptions;

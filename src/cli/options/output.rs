@@ -6,8 +6,9 @@ use std::thread;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ValueEnum, value_parser};
 
+use crate::cli::background::joined;
 use crate::cli::{Failure, Outcome};
-use crate::{Aov, Capture, Denoiser, Format, Frame, Look, SaveOptions, Scene};
+use crate::{Aov, Capture, Format, Frame, Look, SaveOptions, Scene};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -44,8 +45,7 @@ impl EncodingOptions {
     }
 
     pub fn save_options_for(&self, look: &Look) -> SaveOptions {
-        let mut options = SaveOptions::default();
-        options.denoised = !matches!(look.denoiser, Denoiser::Auto | Denoiser::Off);
+        let mut options = SaveOptions::for_look(look);
         options.png16 = self.png16;
         options.quality = self.quality.unwrap_or(options.quality);
         options.half = self.half;
@@ -89,7 +89,7 @@ impl Outputs {
         thread::scope(|scope| {
             let start = |path| scope.spawn(move || frame.save(path, &self.options));
             for saving in self.paths.iter().map(start).collect::<Vec<_>>() {
-                saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                joined(saving.join())?;
             }
             Ok(())
         })

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::{Crop, PixelFilter};
+use crate::{Crop, PixelFilter, Settings};
 
 type Parsed<T> = Result<T, String>;
 
@@ -16,11 +16,17 @@ pub fn finite(text: &str) -> Parsed<f64> {
 }
 
 pub fn positive(text: &str) -> Parsed<f64> {
-    Some(finite(text)?).filter(|number| *number > 0.0).ok_or_else(|| "it must be above 0".into())
+    let number = Some(finite(text)?).filter(|number| *number > 0.0).ok_or("it must be above 0")?;
+    // Most settings are single precision, where this would turn into 0.
+    Some(number).filter(|number| (*number as f32).is_normal()).ok_or("it is too close to 0".into())
 }
 
 pub fn not_negative(text: &str) -> Parsed<f64> {
-    Some(finite(text)?).filter(|number| *number >= 0.0).ok_or_else(|| "it must be 0 or more".into())
+    match finite(text)? {
+        0.0 => Ok(0.0),
+        ..0.0 => Err("it must be 0 or more".into()),
+        _ => positive(text),
+    }
 }
 
 pub fn stops(text: &str) -> Parsed<f64> {
@@ -31,12 +37,21 @@ pub fn stops(text: &str) -> Parsed<f64> {
 /// Finite numbers with commas between them.
 pub fn numbers<const COUNT: usize>(text: &str) -> Parsed<[f64; COUNT]> {
     list(text, &[','])
-        .filter(|numbers: &[f64; COUNT]| numbers.iter().all(|number| number.is_finite()))
+        .filter(|numbers: &[f64; COUNT]| numbers.iter().all(|number| (*number as f32).is_finite()))
         .ok_or_else(|| format!("expected {COUNT} numbers with commas between them"))
 }
 
+/// An azimuth and an elevation.
+pub fn angle(text: &str) -> Parsed<[f64; 2]> {
+    let angle = Some(numbers(text)?).filter(|[_, elevation]| elevation.abs() <= 90.0);
+    angle.ok_or_else(|| "the elevation must be from -90 to 90 degrees".into())
+}
+
 pub fn size(text: &str) -> Parsed<[u32; 2]> {
-    list(text, &['x', 'X', '×']).ok_or_else(|| "expected a size such as 1920x1080".into())
+    let [width, height] =
+        list(text, &['x', 'X', '×']).ok_or("expected a size such as 1920x1080")?;
+    let settings = Settings { width, height, ..Settings::default() };
+    settings.validate().map(|()| [width, height]).map_err(|error| error.to_string())
 }
 
 pub fn crop(text: &str) -> Parsed<Crop> {

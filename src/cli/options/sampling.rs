@@ -32,7 +32,7 @@ pub struct SamplingOptions {
     filter: Option<PixelFilter>,
     /// Render only this window of the frame, in pixels from the top left
     #[arg(long, value_name = "X,Y,W,H", value_parser = parse::crop)]
-    crop: Option<Crop>,
+    pub crop: Option<Crop>,
     /// Cap indirect light, which removes fireflies but is biased; 0 is off
     #[arg(long, value_name = "RADIANCE", value_parser = parse::not_negative)]
     clamp: Option<f64>,

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 use super::camera::CameraFlags;
 use super::parse;
 use crate::cli::{Failure, Outcome};
+use crate::scene::import::files::extension;
 use crate::{Ground, LoadOptions, Scene, UpAxis};
 
 pub const SCENE_HELP: &str = "A .gltf, .glb, .obj, .ply, .stl, Mitsuba .xml or weft .toml file [default: the built-in scene]";
+
+const NO_PARAMETERS: &str = "-D needs a Mitsuba scene to set a parameter of";
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Scene")]
@@ -67,15 +70,50 @@ impl SceneOptions {
         options
     }
 
-    /// With no path, the built-in scene.
+    /// Finds the faults that are the same for any scene.
+    pub fn check(&self) -> Outcome {
+        self.camera.check()?;
+        Ok(self.load_options().camera.validate()?)
+    }
+
+    /// With no path, the built-in scene. An option that has no effect on it is refused.
     pub fn load(&self, path: Option<&Path>) -> Outcome<Scene> {
-        Self::load_with(path, &self.load_options())
+        self.check()?;
+        let scene = Self::load_with(path, &self.load_options())?;
+        self.unused(path, &scene).map_or(Ok(scene), |reason| Err(Failure::usage(reason)))
     }
 
     pub fn load_with(path: Option<&Path>, options: &LoadOptions) -> Outcome<Scene> {
-        if path.is_none() && !options.parameters.is_empty() {
-            return Err(Failure::Usage("-D needs a Mitsuba scene to set a parameter of".into()));
+        if !options.parameters.is_empty() && !is_of_kind(path, &["xml", "toml"]) {
+            return Err(Failure::usage(NO_PARAMETERS));
         }
         Ok(path.map_or_else(|| Scene::builtin_with(options), |path| Scene::load(path, options))?)
     }
+
+    /// An option that changed nothing in the scene that was loaded from `path`, and why.
+    pub fn unused(&self, path: Option<&Path>, scene: &Scene) -> Option<&'static str> {
+        let has_mitsuba = scene.sources().iter().any(|file| is_of_kind(Some(file), &["xml"]));
+        let has_map = scene.environment.as_ref().is_some_and(|sky| sky.map.is_some());
+        let reasons = [
+            (!self.parameters.is_empty() && !has_mitsuba, NO_PARAMETERS),
+            (
+                self.gltf_scene.is_some() && !is_of_kind(path, &["gltf", "glb"]),
+                "--gltf-scene needs a .gltf or .glb file",
+            ),
+            (
+                self.pose.is_some() && scene.animation_names().is_empty(),
+                "--pose needs a scene with an animation",
+            ),
+            (
+                self.env_rotation.is_some() && !has_map,
+                "--env-rotation needs an environment map or a sky: add --env",
+            ),
+        ];
+        let reason = reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason));
+        reason.or_else(|| self.camera.unused(&scene.camera))
+    }
+}
+
+fn is_of_kind(path: Option<&Path>, extensions: &[&str]) -> bool {
+    path.is_some_and(|path| extensions.contains(&extension(path).as_str()))
 }

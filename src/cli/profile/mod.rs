@@ -22,35 +22,34 @@ const DEFAULT_NOISE: f32 = 0.05;
 /// The longest trial that turns a time into a sample count.
 const TRIAL_SECONDS: f64 = 0.5;
 
-const NOTES: &str = "\
-All runs trace the very same samples, so --time only sets about how long one run takes, by a cap
-on the samples a pixel. With no limit given: --noise 0.05 --time 1.
-
+const EXAMPLES: &str = "\
 Examples:
   weft profile scene.xml --size 1920x1080
   weft profile scene.xml --backend optix --runs 9 -o optix.svg --stats optix.json
-  weft profile scene.xml --time 60 --runs 1       Whether latency grows over a minute";
+  weft profile scene.xml --time 60 --runs 1
+      Whether latency grows over a minute";
 
 #[derive(clap::Args)]
-#[command(after_help = NOTES, allow_negative_numbers = true)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[arg(help = SCENE_HELP)]
     scene: Option<PathBuf>,
     /// Where to draw both schedules [default: the scene's name with -profile.svg]
-    #[arg(short, long, value_name = "FILE.svg")]
+    #[arg(short, long, value_name = "FILE.svg", help_heading = "Output")]
     output: Option<PathBuf>,
     /// Write all figures as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
     stats: Option<PathBuf>,
     /// Print that JSON in place of the table
-    #[arg(long)]
+    #[arg(long, help_heading = "Output")]
     json: bool,
     /// How often each case is run
-    #[arg(long, value_name = "N", default_value_t = 5)]
+    #[arg(long, value_name = "N", default_value_t = 5, help_heading = "Measuring")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
     /// Frames a second, for the cases with a fixed rate
     #[arg(long, value_name = "N", default_value = "30", value_parser = parse::positive)]
+    #[arg(help_heading = "Measuring")]
     preview_rate: f64,
     #[command(flatten)]
     sampling: SamplingOptions,
@@ -63,12 +62,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, console: Console) -> Outcome {
+    let limits = arguments.limits()?;
     let load = || arguments.scene_options.load(arguments.scene.as_deref());
     let (device, mut scene) = setup::open_device_during(&arguments.device, console, load)?;
     setup::print_warnings(&scene, console);
     arguments.look.apply(&mut scene);
     let mut settings = arguments.sampling.settings(&scene)?;
-    let limits = arguments.limits()?;
     let picture = arguments.picture(scene.name())?;
     let outputs: Vec<_> = [&picture].into_iter().chain(&arguments.stats).collect();
     files::check_outputs(&outputs, scene.sources())?;

@@ -5,6 +5,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use super::session::Session;
+use crate::cli::background::joined;
 use crate::cli::options::parse;
 use crate::cli::{Console, Failure, Outcome};
 use crate::{Checkpoint, Frame, Part, Progress, Renderer, Scene, Settings, StopReason};
@@ -129,8 +130,7 @@ impl Keeper {
     }
 
     fn wait(&mut self) -> crate::Result<()> {
-        let ended = self.writing.take().map_or(Ok(Ok(())), JoinHandle::join);
-        ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        self.writing.take().map_or(Ok(()), |writer| joined(writer.join()))
     }
 
     /// The samples are still in memory, and the next try may find room for them.

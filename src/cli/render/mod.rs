@@ -17,7 +17,7 @@ use self::session::{RunOptions, Session};
 use super::options::{
     DeviceOptions, EncodingOptions, LookOptions, Outputs, SCENE_HELP, SamplingOptions, SceneOptions,
 };
-use super::{Console, Outcome, files, setup};
+use super::{Console, Failure, Outcome, files, setup};
 use crate::{Checkpoint, Scene, Settings};
 
 const EXAMPLES: &str = "\
@@ -38,7 +38,7 @@ Examples:
       A picture of each model that has none yet";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[arg(value_name = "SCENE", help = SCENE_HELP)]
     pub scenes: Vec<PathBuf>,
@@ -82,9 +82,7 @@ struct Job {
 
 pub fn run(arguments: &Arguments, console: Console) -> Outcome {
     let started = Instant::now();
-    // A large scene takes a while to read, so what can be refused without it comes first.
-    arguments.run.check()?;
-    arguments.keeping.check()?;
+    arguments.check()?;
     if arguments.is_series() {
         return series::run(arguments, started, console);
     }
@@ -97,6 +95,23 @@ pub fn run(arguments: &Arguments, console: Console) -> Outcome {
 }
 
 impl Arguments {
+    /// A large scene takes a while to read, so what can be refused without it comes first.
+    pub fn check(&self) -> Outcome {
+        self.run.check()?;
+        self.keeping.check()?;
+        self.scene_options.check()?;
+        self.device.check()?;
+        let mut pictures = self.pictures("any");
+        if self.skip_existing && pictures.is_empty() {
+            return Err(Failure::usage(
+                "--skip-existing looks for pictures, and a part has none without -o; a finished part is not traced again anyway",
+            ));
+        }
+        pictures.extend(self.run.preview.clone());
+        // A checkpoint keeps the look for `weft merge`.
+        if self.keeping.checkpoint.is_none() { self.look.check(&pictures) } else { Ok(()) }
+    }
+
     fn is_series(&self) -> bool {
         let mut paths = self.outputs.iter().chain(&self.keeping.checkpoint);
         self.scenes.len() > 1
@@ -118,6 +133,12 @@ impl Arguments {
         let mut options = self.scene_options.load_options();
         self.motion.apply(&mut options);
         let mut scene = SceneOptions::load_with(path, &options)?;
+        match (self.scene_options.unused(path, &scene).or(self.motion.unused(&scene)), path) {
+            (None, _) => {}
+            // The option may be meant for the others.
+            (Some(reason), Some(path)) if self.scenes.len() > 1 => scene.warn(path, reason),
+            (Some(reason), _) => return Err(Failure::usage(reason)),
+        }
         self.look.apply(&mut scene);
         let settings = self.sampling.settings(&scene)?;
         Ok((scene, settings))

@@ -17,7 +17,7 @@ use crate::{
 pub struct RunOptions {
     /// Keep this PNG or JPEG up to date while rendering
     #[arg(long, value_name = "FILE")]
-    preview: Option<PathBuf>,
+    pub preview: Option<PathBuf>,
     /// Previews a second
     #[arg(long, value_name = "N", default_value = "4", value_parser = parse::positive)]
     #[arg(requires = "preview")]
@@ -145,10 +145,7 @@ impl Session {
     /// Records and announces a picture whose final frame has been saved to `paths`.
     pub fn conclude(&mut self, frame: Frame, paths: &[PathBuf]) {
         self.stats.record(&frame, &self.renderer);
-        let dropped = frame.progress().non_finite_samples;
-        if dropped > 0 {
-            self.console.warn(format_args!("{dropped} samples were dropped as NaN or infinite"));
-        }
+        self.console.warn_of_dropped(frame.progress().non_finite_samples);
         self.console.note(progress::summary(&frame, paths));
         if let Some(writer) = &self.preview {
             writer.offer(frame);

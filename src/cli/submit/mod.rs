@@ -1,21 +1,19 @@
 //! `weft submit`
 
 mod slurm;
+mod submission;
 mod words;
 
 use std::ffi::OsString;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::value_parser;
 
-use self::slurm::{Job, Script};
-use self::words::{Typed, is_in};
-use super::options::{DeviceOptions, EncodingOptions, LookOptions};
-use super::render::series::frames::range_text;
-use super::render::series::plan::{Plan, Take};
+use self::submission::Submission;
+use self::words::Typed;
+use super::render::series::plan::Plan;
 use super::{Console, Failure, Outcome, console, files, render, setup};
-use crate::{Checkpoint, Part};
+use crate::Part;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -88,7 +86,7 @@ pub fn run(arguments: &Arguments, console: Console) -> Outcome {
     };
     if arguments.print {
         let script = slurm::printed(&submission.here.join(&folder), &array, merge.as_ref());
-        return std::io::stdout().write_all(&script.0).map_err(Failure::failed);
+        return console::print_bytes(&script.0);
     }
     plan.prepare_files(&take)?;
     files::make_folder(&folder)?;
@@ -118,119 +116,25 @@ impl Arguments {
             "weft submit takes one scene; options of sbatch go after --".into()
         } else if self.sbatch.iter().chain(&self.merge_option).any(is_array) {
             "weft sets sbatch's --array itself, from --tasks and --at-once".into()
+        } else if let Some(word) = stray_word(&self.sbatch).or(stray_word(&self.merge_option)) {
+            format!("{} is no option of sbatch, which would take it for the script", word.display())
+        } else if render.motion.is_moving() && !self.merge_option.is_empty() {
+            "--merge-option is for a picture; an animation has no merge job".into()
         } else if !render.motion.is_moving() && render.sampling.spp.is_none() {
             "tasks share a picture's samples, so it needs --spp".into()
         } else {
-            return Ok(());
+            return render.check();
         };
         Err(Failure::Usage(fault))
     }
 }
 
-fn option(name: &str, path: &Path) -> OsString {
-    OsString::from_iter([format!("--{name}=").as_ref(), path.as_os_str()])
-}
-
-struct Submission<'a> {
-    arguments: &'a Arguments,
-    scene: Option<&'a Path>,
-    program: PathBuf,
-    /// The current folder, which the other paths may be relative to.
-    here: PathBuf,
-    folder: PathBuf,
-}
-
-impl<'a> Submission<'a> {
-    fn new(arguments: &'a Arguments, scene: Option<&'a Path>, folder: &Path) -> Outcome<Self> {
-        let lost = |error| Failure::Failed(format!("cannot tell where weft is running: {error}"));
-        let here = std::env::current_dir().map_err(lost)?;
-        let program = std::env::current_exe().map_err(lost)?;
-        Ok(Self { arguments, scene, program, here, folder: folder.into() })
-    }
-
-    /// An array that renders a picture's parts, and the job that merges them.
-    fn parts(&self, take: &Take) -> Outcome<(Job, Job)> {
-        let (count, render) = (self.arguments.tasks, &self.arguments.render);
-        let paths =
-            Vec::from_iter((0..count).map(|index| self.folder.join(format!("part-{index}.exr"))));
-        // Parts that an earlier submission left are continued, if they are of this picture.
-        for (index, path) in (0..).zip(&paths).filter(|(index, path)| *index == 0 || path.exists())
-        {
-            Checkpoint::open(path, &take.scene, &take.settings, Some(Part::new(index, count)?))?;
-        }
-        let is_output = |id: &str| id == "outputs" || is_in::<EncodingOptions>(id);
-
-        let mut task = self.script();
-        task.code("exec").words([&self.program]).code(" render");
-        task.words(render.words(|id| !is_output(id) && id != "skip_existing"));
-        task.code(&format!(" \\\n    --part \"$SLURM_ARRAY_TASK_ID/{count}\""));
-        task.words([option("checkpoint", &self.folder.join("part-"))])
-            .code("\"$SLURM_ARRAY_TASK_ID\".exr");
-
-        let mut merge = self.script();
-        merge.code("exec").words([&self.program]).code(" merge");
-        merge.words(take.shots[0].pictures.iter().map(|path| option("output", path)));
-        merge.words(render.words(|id| {
-            is_in::<EncodingOptions>(id) || is_in::<LookOptions>(id) || is_in::<DeviceOptions>(id)
-        }));
-        merge.code(" --");
-        paths.iter().for_each(|path| _ = merge.code(" \\\n   ").words([path]));
-        merge.code("\n");
-        let mut options = self.options("weft-merge", "merge.log");
-        options.insert(0, "--kill-on-invalid-dep=yes".into());
-        options.extend(self.arguments.merge_option.clone());
-        Ok((self.array(task, count as usize), Job { options, script: merge }))
-    }
-
-    /// An array whose tasks take frames in turn, which evens out slow stretches.
-    fn frames(&self, take: &Take) -> Outcome<Job> {
-        // A requeued task skips what is there, and could not tell an older render's frames apart.
-        if let Some(shot) = take.shots.iter().find(|shot| shot.is_finished()) {
-            return Err(Failure::Usage(format!(
-                "{} is there already; remove the old frames, or keep them with --skip-existing",
-                shot.pictures[0].display()
-            )));
-        }
-        let frames: Vec<u32> = take.shots.iter().filter_map(|shot| shot.frame).collect();
-        let count = frames.len().min(self.arguments.tasks as usize);
-        let mut task = self.script();
-        task.code("case $SLURM_ARRAY_TASK_ID in\n");
-        for index in 0..count {
-            let own: Vec<u32> = frames[index..].iter().copied().step_by(count).collect();
-            task.code(&format!("    {index}) frames={} ;;\n", range_text(&own)));
-        }
-        task.code("esac\nexec").words([&self.program]).code(" render");
-        task.words(self.arguments.render.words(|id| !["frames", "skip_existing"].contains(&id)));
-        task.code(" \\\n    --frames \"$frames\" --skip-existing --discard-checkpoint");
-        task.words([option("checkpoint", &self.folder.join("frame-####.exr"))]);
-        Ok(self.array(task, count))
-    }
-
-    /// Scripts end in `exec`, so that Slurm's SIGTERM reaches weft and it saves its checkpoint.
-    fn script(&self) -> Script {
-        let mut script = Script::default();
-        script.code("#!/bin/sh\nset -e\ncd").words([&self.here]).code("\n");
-        script
-    }
-
-    fn array(&self, mut script: Script, count: usize) -> Job {
-        if let Some(scene) = self.scene {
-            script.code(" --").words([scene]);
-        }
-        script.code("\n");
-        let throttle = self.arguments.at_once.map(|most| format!("%{most}")).unwrap_or_default();
-        let mut options = self.options("weft", "task-%a.log");
-        options.push(format!("--array=0-{}{throttle}", count - 1).into());
-        Job { options, script }
-    }
-
-    /// The user's come last, and so win.
-    fn options(&self, name: &str, log: &str) -> Vec<OsString> {
-        let own = [&format!("--job-name={name}"), "--requeue", "--open-mode=append"];
-        let own = own
-            .into_iter()
-            .map(OsString::from)
-            .chain([slurm::log_option(&self.here.join(&self.folder), log)]);
-        own.chain(self.arguments.sbatch.clone()).collect()
-    }
+/// A word that is neither an option nor the value of the one before it.
+fn stray_word(words: &[OsString]) -> Option<&OsString> {
+    let mut may_be_value = false;
+    words.iter().find(|word| {
+        let text = word.to_string_lossy();
+        let is_option = text.starts_with('-');
+        !std::mem::replace(&mut may_be_value, is_option && !text.contains('=')) && !is_option
+    })
 }

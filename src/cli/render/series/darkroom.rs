@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
 use crate::cli::Outcome;
+use crate::cli::background::joined;
 use crate::cli::options::Outputs;
 use crate::cli::render::keeper::Keeper;
 use crate::{Frame, Renderer};
@@ -69,7 +70,7 @@ impl Darkroom {
             self.writing.push_back(thread::spawn(move || print.write(frame)));
         }
         let writer = self.writing.pop_front_if(|writer| writer.is_finished())?;
-        Some(writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        Some(joined(writer.join()))
     }
 }
 

@@ -53,6 +53,7 @@ impl<'a> Plan<'a> {
         let pictures = arguments.pictures("{name}");
         arguments.encoding.check(&pictures)?;
         arguments.motion.known_frames()?;
+        arguments.sampling.limits().map(SamplingOptions::refuse_endless).transpose()?;
         let pattern = |path: &PathBuf| Pattern::new(path, arguments.motion.is_moving());
         let plan = Self {
             arguments,
