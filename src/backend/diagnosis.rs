@@ -33,33 +33,31 @@ impl Finding {
 pub(crate) fn diagnose(index: usize) -> Vec<Finding> {
     let cpu = Device::open(BackendKind::Cpu);
     let gpu = Device::open_gpu(BackendKind::Cuda, index);
-    let on_gpu = |look: &dyn Fn(&Device) -> Result<String>| match &gpu {
-        Ok(device) => look(device),
-        Err(_) => {
-            Err(Error::unavailable("there is no usable GPU", "see the driver and the GPU above"))
-        }
+    let no_gpu =
+        |_| Error::unavailable("there is no usable GPU", "see the driver and the GPU above");
+    let optix = gpu.as_ref().map_err(no_gpu).and_then(Device::optix);
+    let context = || {
+        let no_optix = |_| Error::unavailable("there is no OptiX to ask", "see OptiX above");
+        optix.as_ref().cloned().map_err(no_optix)
     };
-    let driver = start_driver().map(|version| format!("supports {version}"));
-    let rt_cores = on_gpu(&|device| match device.optix()?.has_rt_cores()? {
+    let rt_cores = context().and_then(|optix| match optix.has_rt_cores()? {
         true => Ok("present".into()),
         false => Err(Error::unavailable(
             "this GPU has none",
             "none is needed: the cuda backend is the fast one here",
         )),
     });
-    let optix = on_gpu(&|device| device.optix().map(|_| "8.0, from the driver".into()));
-    let optix_denoiser =
-        on_gpu(&|device| OptixDenoiser::new(device.optix()?).map(|_| "from the driver".into()));
+    let optix_denoiser = context().and_then(OptixDenoiser::new).map(|_| "from the driver".into());
     let oidn = match gpu.as_ref().or(cpu.as_ref()) {
         Ok(device) => oidn::describe(&device.processor),
         Err(error) => Err(Error::Device(error.to_string())),
     };
     vec![
         Finding::new("CPU", cpu.map(|device| device.name())),
-        Finding::new("NVIDIA driver", driver),
+        Finding::new("NVIDIA driver", start_driver().map(|version| format!("supports {version}"))),
         Finding::new("GPU", gpu.and_then(|device| describe(&device))),
+        Finding::new("OptiX", optix.map(|_| "8.0, from the driver".into())),
         Finding::new("RT cores", rt_cores),
-        Finding::new("OptiX", optix),
         Finding::new("OptiX denoiser", optix_denoiser),
         Finding::new("Open Image Denoise", oidn),
     ]

@@ -1,6 +1,7 @@
 //! Tables of how much light the glTF material's lobes scatter. `shaders/bsdf/albedo.h` reads them.
 
 use std::f32::consts::{PI, TAU};
+use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
@@ -19,7 +20,23 @@ pub(super) enum AlbedoTable {
 }
 
 impl AlbedoTable {
-    pub fn compute(self) -> Vec<Vec4> {
+    /// Those that are the same for all scenes are computed once, not for each frame of an animation.
+    pub fn entries(self) -> Vec<Vec4> {
+        static KNOWN: [OnceLock<Vec<Vec4>>; 3] = [const { OnceLock::new() }; _];
+        let known = match self {
+            Self::Facets => &KNOWN[0],
+            Self::Anisotropic => &KNOWN[1],
+            Self::Sheen => &KNOWN[2],
+            Self::Volume(_) => return self.compute(),
+        };
+        // Outside the lock, since a thread that waits for rayon may meanwhile get here again.
+        if known.get().is_none() {
+            let _ = known.set(self.compute());
+        }
+        known.wait().clone()
+    }
+
+    fn compute(self) -> Vec<Vec4> {
         match self {
             Self::Facets => {
                 let points = lattice(233);

@@ -223,7 +223,7 @@ impl Materials {
         // The shaders load whole vectors.
         let start = self.tables.len().next_multiple_of(4);
         self.tables.resize(start, 0.0);
-        self.tables.extend(table.compute().iter().flat_map(|entry| entry.to_array()));
+        self.tables.extend(table.entries().iter().flat_map(|entry| entry.to_array()));
         self.albedo_tables.push((table, start as u32));
         start as u32
     }

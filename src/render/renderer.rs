@@ -49,6 +49,7 @@ impl Renderer {
     /// Builds the scene on the device and compiles kernels for it. Nothing is traced yet.
     pub fn new(device: &Device, scene: &Scene, settings: &Settings) -> Result<Self> {
         settings.validate()?;
+        scene.look.validate()?;
         let _scope = nvtx::Scope::enter("set up");
         Self::build(device, scene, settings)
             .map_err(|error| shortage::explain(error, device, scene, settings))

@@ -239,6 +239,11 @@ fn a_program_loads_renders_and_saves() -> Result<()> {
     frame.save(folder.path("card.png"), &SaveOptions::default())?;
     assert_eq!(folder.picture("card.png").to_rgba8().get_pixel(0, 0).0, frame.display()[0]);
 
+    let (mut spoilt, mut look) = (scene.clone(), scene.look());
+    look.exposure = f32::NAN;
+    spoilt.set_look(&look);
+    let refused = Renderer::new(&Device::open(BackendKind::Cpu)?, &spoilt, &settings);
+    assert!(matches!(refused, Err(Error::Setting(_))));
     let missing = Scene::load(folder.path("missing.glb"), &LoadOptions::default());
     assert!(matches!(missing, Err(Error::Read { path, .. }) if path.ends_with("missing.glb")));
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::shortage::Needing;
 use super::{Renderer, goal, pixel_count};
-use crate::backend::{FilmState, Stage, StageFrame, StageResult};
+use crate::backend::{FilmState, Goal, Stage, StageFrame, StageResult};
 use crate::error::{Error, Result};
 use crate::render::planner::Planner;
 use crate::render::{Earlier, Previews, Schedule};
@@ -92,6 +92,7 @@ impl Renderer {
     /// Starts again with another scene and its camera. Meshes, images and acceleration structures
     /// that the two scenes share stay on the device. If it fails, the old scene stays.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
+        scene.look.validate()?;
         self.tracing
             .replace_scene(scene)
             .map_err(|error| self.explain(error, Needing::Scene(scene)))?;
@@ -116,8 +117,9 @@ impl Renderer {
     }
 
     pub(super) fn restart(&mut self) -> Result<()> {
-        self.goal.limits = self.settings.limits;
-        self.tracing.restart(&self.camera, &self.settings, &self.goal)?;
+        let goal = Goal { limits: self.settings.limits, ..self.goal };
+        self.tracing.restart(&self.camera, &self.settings, &goal)?;
+        self.goal = goal;
         self.planner =
             Planner::new(self.settings.limits, pixel_count(&self.settings), self.planner.rate());
         self.history.restart();
