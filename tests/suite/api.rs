@@ -39,6 +39,7 @@ macro_rules! traits {
 }
 
 type Point = [f64; 3];
+type Work = fn(StageFrame) -> StageResult;
 
 items! {
     Scene::load => fn(PathBuf, &LoadOptions) -> Result<Scene>;
@@ -99,7 +100,7 @@ items! {
     Renderer::set_camera => fn(&mut Renderer, &Camera) -> Result<()>;
     Renderer::set_settings => fn(&mut Renderer, &Settings) -> Result<()>;
     Renderer::set_scene => fn(&mut Renderer, &Scene) -> Result<()>;
-    Renderer::add_stage => fn(&mut Renderer, &str, fn(StageFrame) -> StageResult) -> Result<()>;
+    Renderer::add_stage => fn(&mut Renderer, &str, Work) -> Result<()>;
     Renderer::remove_stage => fn(&mut Renderer, &str) -> Result<()>;
     Previews::PerSecond => fn(f64) -> Previews;
     save_trace => fn(PathBuf, &[Span]) -> Result<()>;

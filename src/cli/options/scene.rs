@@ -54,18 +54,20 @@ pub struct SceneOptions {
 
 impl SceneOptions {
     pub fn load_options(&self) -> LoadOptions {
-        let mut options = LoadOptions::default();
-        options.size = self.size;
-        options.parameters = self.parameters.clone();
-        options.environment = self.env.clone();
-        options.environment_rotation = self.env_rotation;
-        options.ignore_lights = self.ignore_lights;
-        options.up = self.up;
-        options.ground = self.ground;
-        options.scene = self.gltf_scene.clone();
-        options.variant = self.variant.clone();
-        options.animation = self.animation.clone();
-        options.time = self.pose;
+        let mut options = LoadOptions {
+            size: self.size,
+            parameters: self.parameters.clone(),
+            environment: self.env.clone(),
+            environment_rotation: self.env_rotation,
+            ignore_lights: self.ignore_lights,
+            up: self.up,
+            ground: self.ground,
+            scene: self.gltf_scene.clone(),
+            variant: self.variant.clone(),
+            animation: self.animation.clone(),
+            time: self.pose,
+            ..LoadOptions::default()
+        };
         self.camera.apply(&mut options);
         options
     }
