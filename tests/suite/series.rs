@@ -52,8 +52,11 @@ fn each_frame_is_the_still_of_its_moment() {
         assert_eq!(folder.pixels(frame), folder.pixels("still.png"), "{frame}");
     }
     assert_ne!(folder.pixels("out/f00.png"), folder.pixels("out/f01.png"));
-    folder.run(&format!("{render} --frames 7,1-5:4 -o other/{{name}}.%03d.png"));
+    let late = format!("{render} --frames 7,1-5:4 -o other/{{name}}.%03d.png");
+    assert!(!folder.run(&late).1.contains("warning"));
     assert_eq!(folder.names_in("other"), ["moving.001.png", "moving.005.png", "moving.007.png"]);
+    let (_, stderr) = folder.run(&format!("{render} --frames 3 --fps 2 -o past.png"));
+    assert!(stderr.contains("moving.gltf: the animation ends at frame 2"), "{stderr}");
 }
 
 #[test]

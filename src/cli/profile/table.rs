@@ -37,10 +37,13 @@ impl Display for Report<'_> {
             row(f, &format!("{name}, overlap"), &pair.overlap)?;
         }
         writeln!(f, "\nPost time that the overlap hides:")?;
-        saving(f, "every pass", self.every_pass.saving)?;
-        saving(f, "  its kernels", self.kernels)?;
-        saving(f, "  its copies", self.copy)?;
-        saving(f, &fixed_rate, self.fixed_rate.saving)
+        let savings = [
+            ("every pass", self.every_pass.saving),
+            ("  its kernels", self.kernels),
+            ("  its copies", self.copy),
+            (&fixed_rate, self.fixed_rate.saving),
+        ];
+        savings.into_iter().try_for_each(|(name, each)| saving(f, name, each, self.runs))
     }
 }
 
@@ -56,12 +59,14 @@ fn row(f: &mut Formatter<'_>, name: &str, case: &Case) -> fmt::Result {
     writeln!(f, "{median:>10.2}{worst:>8.2}  {early:.2}, {late:.2}{trend}")
 }
 
-fn saving(f: &mut Formatter<'_>, name: &str, saving: Saving) -> fmt::Result {
+fn saving(f: &mut Formatter<'_>, name: &str, saving: Saving, runs: usize) -> fmt::Result {
     let Saving { post_seconds, saved_seconds, spread_seconds, hidden } = saving;
     let [post, saved, spread] =
         [post_seconds, saved_seconds, spread_seconds].map(|time| time * 1e3);
     write!(f, "{name:<16}{saved:>8.1} of {post:.1} ms")?;
-    if saved.abs() <= spread {
+    if runs == 1 {
+        writeln!(f, ", which one run cannot tell from noise")
+    } else if saved.abs() <= spread {
         writeln!(f, ", which is within the spread of {spread:.1} ms")
     } else {
         writeln!(f, ": {:.0}%, with a spread of {spread:.1} ms", hidden * 100.0)

@@ -88,12 +88,16 @@ pub fn summary(frame: &Frame, paths: &[PathBuf]) -> String {
         Denoiser::Off => String::new(),
         used => format!(", denoised by {used:?}").to_lowercase(),
     };
+    // A checkpoint may have held all that was asked for.
+    let rate = match progress.samples {
+        0 => String::new(),
+        samples => format!(" ({:.1} M samples/s)", samples as f64 / progress.seconds / 1e6),
+    };
     format!(
-        "{}: {width}x{height}, {} spp in {} ({:.1} M samples/s){denoiser}; {}",
+        "{}: {width}x{height}, {} spp in {}{rate}{denoiser}; {}",
         names.join(", "),
         mean_samples(progress),
         duration(progress.earlier_seconds + progress.seconds),
-        progress.samples as f64 / progress.seconds / 1e6,
         cause(frame),
     )
 }

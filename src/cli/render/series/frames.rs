@@ -95,6 +95,15 @@ impl MotionOptions {
                 return Err(Failure::Usage(message));
             }
         };
+        if frames.last() >= Some(&Some(length))
+            && let Some(file) = scene.stage.file.clone()
+        {
+            let last = length - 1;
+            scene.warn(
+                &*file,
+                format!("the animation ends at frame {last}; later ones hold its pose"),
+            );
+        }
         Ok(Timeline { motion: self.clone(), start, length, frames })
     }
 }
