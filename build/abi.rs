@@ -1,8 +1,9 @@
 //! Translates the structs and constants of `shaders/abi` to Rust, so that each has one definition.
 //!
-//! It reads one declaration a line: `constexpr u32 NAME = value;`, `struct [alignas(16)] Name {`,
+//! It reads one declaration a line: `constexpr u32 NAME = value;`, `struct [alignas(…)] Name {`,
 //! `Type name;`, `Type name[count];`, `[const] Type* name;` and `};`. Deriving `Pod` rejects any
 //! implicit padding, which is the only way in which the two compilers' layouts could differ.
+//! Varying types, and `Stored` ones, become what one path's value is in memory.
 
 use std::path::PathBuf;
 
@@ -32,8 +33,7 @@ fn declaration(line: &str) -> Option<String> {
         return Some(format!("pub const {name}: u32 = {value}"));
     }
     if let Some(head) = line.strip_prefix("struct ") {
-        let (align, head) =
-            head.strip_prefix("alignas(16) ").map_or(("", head), |head| (", align(16)", head));
+        let (align, head) = head.split_once(") ").map_or(("", head), |(_, h)| (", align(16)", h));
         let name = head.strip_suffix(" {")?;
         return Some(format!(
             "impl Default for {name} {{ fn default() -> Self {{ Zeroable::zeroed() }} }}\n\
@@ -44,10 +44,11 @@ fn declaration(line: &str) -> Option<String> {
     let array = field.strip_suffix(']').and_then(|array| array.split_once('['));
     let (kind, name) = array.map_or(field, |(head, _)| head).rsplit_once(' ')?;
     let kind = match kind {
-        "float" => "f32",
+        "float" | "Real" => "f32",
+        "Word" => "u32",
         "double" => "f64",
         pointer if pointer.ends_with('*') => "Address",
-        other => other,
+        other => other.trim_start_matches("Stored<").trim_end_matches('>'),
     };
     Some(match array {
         Some((_, count)) => format!("pub {name}: [{kind}; ({count}) as usize],"),

@@ -28,9 +28,8 @@ pub fn declare(entries: &[PathBuf], builds: &[&str]) -> std::io::Result<String> 
 
 fn collect(file: &Path, names: &mut Vec<String>) -> std::io::Result<()> {
     for line in std::fs::read_to_string(file)?.lines() {
-        if let Some((name, _)) =
-            line.strip_prefix("WEFT_KERNEL(").and_then(|rest| rest.split_once(','))
-        {
+        let listed = line.strip_prefix("WEFT_KERNEL(").or(line.strip_prefix("WEFT_RANGE_KERNEL("));
+        if let Some((name, _)) = listed.and_then(|rest| rest.split_once(',')) {
             names.push(name.into());
         } else if let Some(folder) =
             line.strip_prefix("#include \"").and_then(|rest| rest.strip_suffix("/kernels.h\""))

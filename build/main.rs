@@ -39,14 +39,15 @@ fn files(folder: &str, extension: &str) -> std::io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// Each instruction set gets its own namespace, so that the linker cannot mix their functions.
 fn compile(name: &str, flags: &[&str], entries: &[PathBuf], out: &Path) {
     let mut build = cc::Build::new();
     build.cpp(true).cpp_link_stdlib(None).std("c++17").opt_level(2).debug(false);
-    build.include("shaders").define("weft", name).files(entries).out_dir(out.join(name));
+    build.include("shaders").define("WEFT_BUILD", name).files(entries).out_dir(out.join(name));
     // Fused multiply-adds would break the watertight triangle test.
     build.flags(["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]);
     build.flags(["-fno-exceptions", "-fno-rtti", "-fno-strict-aliasing"]).flags(flags);
+    // Vectors wider than the processor's are passed only between inlined functions.
+    build.flag("-Wno-psabi");
     build.warnings_into_errors(env::var_os("WEFT_DENY_WARNINGS").is_some());
     build.compile(name);
 }

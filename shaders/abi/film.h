@@ -14,25 +14,25 @@ constexpr u32 COVER_CATCHER_LIT = 2;
 constexpr u32 COVER_CATCHER_SHADOWED = 3;
 
 /// The denoiser's guides for one path, taken where it first meets something that is not a mirror.
-struct alignas(16) SampleGuides {
+struct alignas(VECTOR_ALIGNMENT) SampleGuides {
     /// Ten bits a channel each.
-    u32 albedo;
-    u32 normal;
+    Word albedo;
+    Word normal;
     /// The length of the path up to there.
-    float distance;
+    Real distance;
     /// How far in front of the camera the first hit is.
-    float depth;
+    Real depth;
 };
 
-struct alignas(16) SampleColor {
+struct alignas(VECTOR_ALIGNMENT) SampleColor {
     Vec3 radiance;
-    u32 cover;
+    Word cover;
 };
 
 /// One path's result. Paths end in any order, and are summed afterwards in a fixed one.
 struct alignas(16) Sample {
-    SampleColor color;
-    SampleGuides guides;
+    Stored<SampleColor> color;
+    Stored<SampleGuides> guides;
 };
 
 /// Every pixel takes this many samples before any is compared with another.
@@ -54,9 +54,9 @@ struct alignas(16) Pixel {
     float variance;
     /// Of the first sample that hit something.
     u32 object;
-    Vec3 albedo;
+    Stored<Vec3> albedo;
     float distance;
-    Vec3 normal;
+    Stored<Vec3> normal;
     float depth;
     /// Samples that met a surface, and a shadow catcher.
     u32 covered;
@@ -74,12 +74,12 @@ struct Estimate {
 };
 
 /// An entry of the list of pixels that a pass refines.
-struct alignas(16) Task {
-    u32 x;
-    u32 y;
-    u32 first_sample;
+struct alignas(VECTOR_ALIGNMENT) Task {
+    Word x;
+    Word y;
+    Word first_sample;
     /// The most samples that it may take now.
-    u32 allowance;
+    Word allowance;
 };
 
 constexpr u32 THRESHOLD_STEPS = 64;
@@ -139,7 +139,7 @@ struct FilmView {
     Estimate* estimates;
     /// For each pixel, the step at which it becomes active and its allowance.
     u32* ranks;
-    Task* tasks;
+    Stored<Task>* tasks;
     Sample* samples;
     /// In host memory: where this launch reports, and the newest generation.
     Report* report;
@@ -171,7 +171,7 @@ struct alignas(16) Launch {
     SceneView scene;
     CameraView camera;
     Control* control;
-    const Task* tasks;
+    const Stored<Task>* tasks;
     Sample* samples;
     u32 width;
     u32 height;

@@ -1,4 +1,4 @@
-// Shapes as the shaders read them. build.rs derives the Rust side from every file in this folder.
+// Shapes as the shaders read them. The build derives the Rust side from every file here.
 #pragma once
 
 #include "math/vector.h"
@@ -9,22 +9,23 @@ namespace weft {
 constexpr u32 NONE = 0xFFFFFFFF;
 
 /// The rows of a 3×4 matrix.
-struct alignas(16) Affine {
+struct alignas(VECTOR_ALIGNMENT) Affine {
     Vec4 rows[3];
 };
 
-struct alignas(16) Vertex {
+struct alignas(VECTOR_ALIGNMENT) Vertex {
     Vec3 position;
-    float u;
+    Real u;
     Vec3 normal;
-    float v;
+    Real v;
 };
 
 /// The attributes that few meshes have.
-struct alignas(16) VertexExtra {
+struct alignas(VECTOR_ALIGNMENT) VertexExtra {
     Vec4 tangent;
     Vec2 second_uv;
-    u16 color[4];
+    /// Sixteen bits a channel.
+    Word color[2];
 };
 
 struct alignas(16) Triangle {
@@ -38,12 +39,12 @@ constexpr u32 QUADRIC_DISK = 1;
 constexpr u32 QUADRIC_CYLINDER = 2;
 
 /// A unit sphere, disk or cylinder, placed in the world.
-struct alignas(16) Quadric {
+struct alignas(VECTOR_ALIGNMENT) Quadric {
     Affine to_object;
     Affine to_world;
-    u32 kind;
-    u32 part;
-    u32 padding[2];
+    Word kind;
+    Word part;
+    Word padding[2];
 };
 
 constexpr u32 PART_SMOOTH = 1 << 0;
@@ -67,7 +68,7 @@ struct alignas(16) Part {
 /// Eight children with boxes quantised to a byte a plane (after Ylitie, Karras and Laine 2017,
 /// "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs").
 struct alignas(16) BvhNode {
-    Vec3 origin;
+    Stored<Vec3> origin;
     /// A byte an axis: the float exponent of one quantisation step.
     u32 exponents;
     u32 first_child;
@@ -86,34 +87,61 @@ constexpr u32 PRIMITIVE_INSTANCE = 1 << 1;
 constexpr u32 PRIMITIVE_MASKED = 1 << 2;
 /// Camera rays pass through its back.
 constexpr u32 PRIMITIVE_CULLED = 1 << 3;
+constexpr u32 PRIMITIVE_FLAG_BITS = 4;
 
 /// A leaf's entry. Only triangles use the corners.
 struct alignas(16) BvhPrimitive {
-    Vec3 a;
+    Stored<Vec3> a;
     u32 index;
-    Vec3 b;
+    Stored<Vec3> b;
     u32 flags;
-    Vec3 c;
+    Stored<Vec3> c;
     u32 padding;
 };
 
-/// The most entries that a traversal's stack needs; the builder refuses deeper trees.
+/// What a child of a `WideNode` is, in its low bits. The others hold its index.
+constexpr u32 WIDE_NODE = 1 << 0;
+constexpr u32 WIDE_LEAF = 1 << 1;
+/// An instance in the tree over the scene, and a quadric in a block's tree.
+constexpr u32 WIDE_OTHER = 1 << 2;
+constexpr u32 WIDE_KIND_BITS = 3;
+
+/// The CPU's node: eight children, one to a vector lane.
+struct alignas(16) WideNode {
+    /// For x, y and z in turn: the eight low planes, then the eight high ones.
+    float planes[48];
+    u32 children[8];
+    /// For rays whose x, y, z fall if bit 0, 1, 2 is set: the lanes, farthest first, four bits
+    /// each.
+    u32 orders[8];
+};
+
+/// The CPU's leaf: eight triangles, one to a vector lane.
+struct alignas(16) WideLeaf {
+    /// For each corner, eight of x, y and z in turn; NaN where there is no triangle.
+    float corners[72];
+    /// Each one's index, above its `PRIMITIVE_` flags.
+    u32 triangles[8];
+};
+
+/// The most levels that a traversal's stack has room for; the builder refuses deeper trees.
 constexpr u32 BVH_STACK_SIZE = 48;
 
 /// Primitives that share one acceleration structure. OptiX leaves `nodes` and `primitives` null.
 struct alignas(16) Block {
-    const BvhNode* nodes;
-    const BvhPrimitive* primitives;
+    /// On the GPU `BvhNode` and `BvhPrimitive`; on the CPU `WideNode` and `WideLeaf`.
+    const void* nodes;
+    const void* primitives;
     const Triangle* triangles;
-    const Vertex* vertices;
+    const Stored<Vertex>* vertices;
     /// Parts that have extras come first in a block, so these share the vertices' indices.
-    const VertexExtra* extras;
-    const Quadric* quadrics;
+    const Stored<VertexExtra>* extras;
+    const Stored<Quadric>* quadrics;
 };
 
 struct alignas(16) Instance {
-    Affine to_object;
-    Affine to_world;
+    Stored<Affine> to_object;
+    Stored<Affine> to_world;
     Block block;
     u32 first_part;
     /// 0 where the parts have their own.

@@ -24,19 +24,19 @@ struct alignas(16) Texture {
     u32 width;
     u32 height;
     /// The two rows of the transform from surface coordinates.
-    Vec3 u_row;
+    Stored<Vec3> u_row;
     u16 format;
     u16 flags;
-    Vec3 v_row;
+    Stored<Vec3> v_row;
     u16 wrap_u;
     u16 wrap_v;
     /// A number input reads the dot product of this and the texel.
-    Vec4 channel;
+    Stored<Vec4> channel;
 };
 
 /// A colour, `value × texture`, or a number, `value.x × texture + value.y`.
 struct alignas(16) Input {
-    Vec3 value;
+    Stored<Vec3> value;
     u32 texture;
 };
 
@@ -135,7 +135,7 @@ struct alignas(16) Material {
     Input opacity;
     /// A height, or a normal map with its scale in `value.x`.
     Input relief;
-    Vec3 absorption;
+    Stored<Vec3> absorption;
     /// Opacity from which a cutout is solid; negative where opacity is a probability.
     float cutoff;
     u32 children[2];

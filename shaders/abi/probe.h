@@ -25,27 +25,27 @@ struct ProbeQuestion {
     Vec3 direction;
     /// What to sample with.
     Vec2 u;
-    u32 index;
+    Word index;
 };
 
 struct ProbeAnswer {
     // The sample.
     Vec3 wi;
-    float pdf;
+    Real pdf;
     Vec3 weight;
-    float eta;
+    Real eta;
     // The evaluation.
     Vec3 value;
-    float density;
+    Real density;
     Vec3 albedo;
-    u32 index;
+    Word index;
 };
 
 struct alignas(16) ProbeArguments {
     SceneView scene;
     CameraView camera;
-    const ProbeQuestion* questions;
-    ProbeAnswer* answers;
+    const Stored<ProbeQuestion>* questions;
+    Stored<ProbeAnswer>* answers;
     u32 topic;
     u32 padding[3];
 };

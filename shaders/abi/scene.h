@@ -55,10 +55,10 @@ constexpr u32 FILTER_TENT = 1;
 constexpr u32 FILTER_GAUSSIAN = 2;
 
 struct alignas(16) CameraView {
-    Affine to_world;
+    Stored<Affine> to_world;
     /// A point of the frame, in pixels, lies at `corner + pixel × step` on the image plane.
-    Vec2 corner;
-    Vec2 step;
+    Stored<Vec2> corner;
+    Stored<Vec2> step;
     float near;
     float far;
     float aperture;

@@ -6,7 +6,7 @@
 //     BsdfValue evaluate(Vec3 wi) const;  // leaves out lobes that are single directions
 //     BsdfSample sample(Vec2 u) const;
 //     Rgb albedo() const;                 // the denoiser's guide
-//     bool is_mirror_like() const;        // whether guides look through it to the next surface
+//     Bool is_mirror_like() const;        // whether guides look through it to the next surface
 #pragma once
 
 #include "math/vector.h"
@@ -17,7 +17,7 @@ struct BsdfValue {
     /// The BSDF times the cosine of `wi`.
     Rgb value;
     /// The density with which `sample` gives `wi`.
-    float pdf;
+    Real pdf;
 };
 
 /// The density of a sample from a lobe that is a single direction.
@@ -28,14 +28,20 @@ struct BsdfSample {
     /// Value × cosine ÷ density.
     Rgb weight;
     /// 0 when the sample failed.
-    float pdf;
+    Real pdf;
     /// The index of refraction on `wi`'s side over that on `wo`'s.
-    float eta;
+    Real eta;
 
     static INLINE BsdfSample failed() { return {{0, 0, 1}, {0, 0, 0}, 0, 1}; }
 
-    static INLINE BsdfSample of(Vec3 wi, BsdfValue at, float eta = 1) {
-        return at.pdf > 0 ? BsdfSample{wi, at.value / at.pdf, at.pdf, eta} : failed();
+    static INLINE BsdfSample of(Vec3 wi, BsdfValue at, Real eta = 1) {
+        return select(at.pdf > 0, BsdfSample{wi, at.value / at.pdf, at.pdf, eta}, failed());
+    }
+
+    /// Fails where a facet sent a reflection into the surface, or a refraction out of it.
+    static INLINE BsdfSample on_side(Bool reflects, Vec3 wi, BsdfValue at, float eta) {
+        return of(wi, {at.value, select(reflects == (wi.z > 0), at.pdf, 0)},
+                  select(reflects, 1, eta));
     }
 };
 

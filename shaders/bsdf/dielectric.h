@@ -21,7 +21,7 @@ struct Dielectric {
         b.wo = s.wo;
         b.thin = s.header.kind == MATERIAL_THIN_DIELECTRIC;
         b.rough = s.has(MATERIAL_ROUGH);
-        b.eta = s.front || b.thin ? s.header.eta : 1 / s.header.eta;
+        b.eta = common(s.front) || b.thin ? s.header.eta : 1 / s.header.eta;
         if (b.rough) b.facets = roughness_at(scene, surface, s);
         b.reflected = read_color(scene, s.material->inputs[INPUT_SPECULAR], surface.point);
         b.transmitted = read_color(scene, s.material->inputs[INPUT_COLOR], surface.point);
@@ -31,37 +31,38 @@ struct Dielectric {
     INLINE BsdfValue evaluate(Vec3 wi) const {
         if (!rough) return {};
         FacetLink link = facets.link(wo, wi, eta);
-        float reflectance = fresnel_dielectric(link.cosine, eta).reflectance;
-        float pdf = link.pdf * (wi.z > 0 ? reflectance : 1 - reflectance);
+        Real reflectance = fresnel_dielectric(link.cosine, eta).reflectance;
+        Real pdf = link.pdf * select(wi.z > 0, reflectance, 1 - reflectance);
         // Radiance is compressed or spread as it crosses the boundary.
-        Rgb color = wi.z > 0 ? reflected : transmitted / square(eta);
+        Rgb color = select(wi.z > 0, reflected, transmitted / square(eta));
         return {color * (pdf * facets.masking(wi)), pdf};
     }
 
     INLINE BsdfSample sample(Vec2 u) const {
         if (rough) return sample_rough(u);
         Refraction refraction = fresnel_dielectric(wo.z, eta);
-        float reflectance = refraction.reflectance;
+        Real reflectance = refraction.reflectance;
         // A sheet adds up the bounces between its two faces.
         if (thin) reflectance = 2 * reflectance / (1 + reflectance);
-        if (u.x < reflectance) return {{-wo.x, -wo.y, wo.z}, reflected, SINGLE_DIRECTION, 1};
-        if (thin) return {-wo, transmitted, SINGLE_DIRECTION, 1};
-        return {refract(wo, {0, 0, 1}, eta, refraction), transmitted / square(eta),
-                SINGLE_DIRECTION, eta};
+        BsdfSample passed = {-wo, transmitted, SINGLE_DIRECTION, 1};
+        if (!thin)
+            passed = {refract(wo, {0, 0, 1}, eta, refraction), transmitted / square(eta),
+                      SINGLE_DIRECTION, eta};
+        return select(u.x < reflectance, {{-wo.x, -wo.y, wo.z}, reflected, SINGLE_DIRECTION, 1},
+                      passed);
     }
 
     INLINE BsdfSample sample_rough(Vec2 u) const {
         Vec3 m = facets.sample_visible(wo, u);
         Refraction refraction = fresnel_dielectric(max(dot(wo, m), 0.0f), eta);
-        bool reflects = third_number(u) < refraction.reflectance;
-        Vec3 wi = reflects ? reflect(wo, m) : refract(wo, m, eta, refraction);
-        if (reflects != (wi.z > 0)) return BsdfSample::failed();
-        return BsdfSample::of(wi, evaluate(wi), reflects ? 1 : eta);
+        Bool reflects = third_number(u) < refraction.reflectance;
+        Vec3 wi = select(reflects, reflect(wo, m), refract(wo, m, eta, refraction));
+        return BsdfSample::on_side(reflects, wi, evaluate(wi), eta);
     }
 
     INLINE Rgb albedo() const { return transmitted; }
 
-    INLINE bool is_mirror_like() const {
+    INLINE Bool is_mirror_like() const {
         return max(facets.alpha_x, facets.alpha_y) <= MIRROR_LIKE_ALPHA;
     }
 };

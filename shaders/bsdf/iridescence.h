@@ -8,10 +8,10 @@ namespace weft {
 
 /// The colour of the fringe between two waves whose paths differ by this many nanometres: the
 /// Fourier transform of Gaussians fitted to the eye's sensitivity.
-INLINE Rgb fringe_color(float path_difference) {
-    float phase = 2 * PI * 1e-3f * path_difference;
+INLINE Rgb fringe_color(Real path_difference) {
+    Real phase = 2 * PI * 1e-3f * path_difference;
     // The centre and the variance are of wave numbers, per micrometre.
-    auto band = [&](float area, float centre, float variance) {
+    auto band = [&](Real area, Real centre, Real variance) {
         return area * cosf(centre * phase) * expf(-variance * phase * phase);
     };
     Vec3 cie = {band(0.84659f, 1.6810f, 4.3278e-3f) + band(0.15387f, 2.2399f, 4.5282e-3f),
@@ -22,20 +22,20 @@ INLINE Rgb fringe_color(float path_difference) {
 }
 
 /// The reflectance of a film over a base that reflects `base` head-on. `ior` is at least 1.
-OUTLINE Rgb film_reflectance(Rgb base, float cosine, float ior, float nanometres) {
-    float within = safe_sqrt(1 - (1 - cosine * cosine) / square(ior));
-    float top = lerp(head_on_reflectance(ior), 1.0f, schlick_weight(cosine));
-    float path_difference = 2 * ior * nanometres * within;
+OUTLINE Rgb film_reflectance(Rgb base, Real cosine, Real ior, Real nanometres) {
+    Real within = safe_sqrt(1 - (1 - cosine * cosine) / square(ior));
+    Real top = lerp(head_on_reflectance(ior), 1.0f, schlick_weight(cosine));
+    Real path_difference = 2 * ior * nanometres * within;
     Rgb first = fringe_color(path_difference), second = fringe_color(2 * path_difference);
-    auto channel = [&](float head_on, float first_fringe, float second_fringe) {
-        float amplitude = sqrtf(clamp(head_on, 0.0f, 0.9999f));
-        float base_ior = (1 + amplitude) / (1 - amplitude);
-        float bottom = lerp(head_on_reflectance(base_ior / ior), 1.0f, schlick_weight(within));
-        float round_trip = clamp(top * bottom, 1e-5f, 0.9999f);
-        float returned = square(1 - top) * bottom / (1 - round_trip);
+    auto channel = [&](Real head_on, Real first_fringe, Real second_fringe) {
+        Real amplitude = sqrtf(clamp(head_on, 0.0f, 0.9999f));
+        Real base_ior = (1 + amplitude) / (1 - amplitude);
+        Real bottom = lerp(head_on_reflectance(base_ior / ior), 1.0f, schlick_weight(within));
+        Real round_trip = clamp(top * bottom, 1e-5f, 0.9999f);
+        Real returned = square(1 - top) * bottom / (1 - round_trip);
         // Reflection at a denser medium turns the wave over.
-        float step = copysignf(sqrtf(round_trip), ior - base_ior);
-        float fringes = 2 * (returned + top - 1) * step * (first_fringe + step * second_fringe);
+        Real step = copysignf(sqrtf(round_trip), ior - base_ior);
+        Real fringes = 2 * (returned + top - 1) * step * (first_fringe + step * second_fringe);
         return saturate(top + returned + fringes);
     };
     return {channel(base.x, first.x, second.x), channel(base.y, first.y, second.y),

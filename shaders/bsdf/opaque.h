@@ -20,7 +20,7 @@ struct Opaque {
     Rgb color, diffuse;
     Rgb specular;
     /// Of sampling the boundary rather than the base.
-    float specular_chance;
+    Real specular_chance;
 
     static INLINE Opaque at(const SceneView& scene, const Surface& surface, const Shading& s) {
         Opaque b = {};
@@ -40,25 +40,25 @@ struct Opaque {
 
         b.eta = s.header.eta;
         b.coat_table = scene.tables + s.header.table;
-        float entering = b.coat_transmittance(b.wo.z);
+        Real entering = b.coat_transmittance(b.wo.z);
         Rgb returned =
             (s.has(MATERIAL_NONLINEAR) ? b.color : splat(1)) * s.header.inner_reflectance;
         b.diffuse = b.color / max(splat(1) - returned, splat(1e-4f)) * (entering / square(b.eta));
-        float reflected = (1 - entering) * mean(b.specular);
+        Real reflected = (1 - entering) * mean(b.specular);
         b.specular_chance = reflected / max(reflected + mean(b.diffuse), 1e-20f);
         return b;
     }
 
     INLINE bool has_boundary() const { return plastic || conductor; }
 
-    INLINE float coat_transmittance(float cosine) const {
+    INLINE Real coat_transmittance(Real cosine) const {
         if (!rough) return 1 - fresnel_dielectric(cosine, eta).reflectance;
-        float x = clamp(cosine, 0.0f, BELOW_ONE) * (COAT_TABLE_SIZE - 1);
-        u32 index = min(u32(x), COAT_TABLE_SIZE - 2);
-        return lerp(coat_table[index], coat_table[index + 1], x - float(index));
+        Real x = clamp(cosine, 0.0f, BELOW_ONE) * float(COAT_TABLE_SIZE - 1);
+        Word index = min(Word(x), COAT_TABLE_SIZE - 2);
+        return lerp(gather(coat_table, index), gather(coat_table + 1, index), x - Real(index));
     }
 
-    INLINE Rgb reflectance(float cosine) const {
+    INLINE Rgb reflectance(Real cosine) const {
         if (plastic) return specular * fresnel_dielectric(cosine, eta).reflectance;
         return specular * fresnel_conductor(cosine,
                                             load(&material->inputs[INPUT_CONDUCTOR_ETA]).value,
@@ -66,36 +66,36 @@ struct Opaque {
     }
 
     INLINE BsdfValue evaluate(Vec3 wi) const {
-        if (wi.z <= 0) return {};
-        float lambert = wi.z * INV_PI;
+        if (all(wi.z <= 0)) return {};
+        Real lambert = wi.z * INV_PI;
         BsdfValue result = {diffuse * (plastic ? lambert * coat_transmittance(wi.z) : lambert),
                             lambert * (1 - specular_chance)};
         if (rough) {
             Vec3 m = normalize(wo + wi);
-            float pdf = facets.reflection_pdf(wo, m);
+            Real pdf = facets.reflection_pdf(wo, m);
             result.value += reflectance(dot(wo, m)) * (pdf * facets.masking(wi));
             result.pdf += pdf * specular_chance;
         }
-        return result;
+        return select(wi.z <= 0, {}, result);
     }
 
     INLINE BsdfSample sample(Vec2 u) const {
-        Vec3 wi;
-        if (has_boundary() && decide(u.x, specular_chance)) {
-            if (!rough) {
-                return {
-                    {-wo.x, -wo.y, wo.z}, reflectance(wo.z) / specular_chance, SINGLE_DIRECTION, 1};
-            }
-            wi = reflect(wo, facets.sample_visible(wo, u));
-        } else {
-            wi = sample_cosine_hemisphere(u);
-        }
-        return BsdfSample::of(wi, evaluate(wi));
+        Bool reflects = has_boundary() ? decide(u.x, specular_chance) : Bool(false);
+        auto mirrored = [&] {
+            return BsdfSample{
+                {-wo.x, -wo.y, wo.z}, reflectance(wo.z) / specular_chance, SINGLE_DIRECTION, 1};
+        };
+        return branch(reflects && !rough, mirrored, [&] {
+            auto off_facet = [&] { return reflect(wo, facets.sample_visible(wo, u)); };
+            Vec3 wi =
+                branch(reflects && rough, off_facet, [&] { return sample_cosine_hemisphere(u); });
+            return BsdfSample::of(wi, evaluate(wi));
+        });
     }
 
     INLINE Rgb albedo() const { return conductor ? reflectance(wo.z) : color; }
 
-    INLINE bool is_mirror_like() const {
+    INLINE Bool is_mirror_like() const {
         return conductor && max(facets.alpha_x, facets.alpha_y) <= MIRROR_LIKE_ALPHA;
     }
 };

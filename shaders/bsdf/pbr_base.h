@@ -20,7 +20,7 @@ constexpr float SMOOTH_ALPHA = 1e-3f;
 struct Schlick {
     Rgb head_on, grazing;
 
-    INLINE Rgb at(float weight) const { return lerp(head_on, grazing, weight); }
+    INLINE Rgb at(Real weight) const { return lerp(head_on, grazing, weight); }
 
     /// Given the x and y of an albedo table.
     INLINE Rgb albedo(Vec4 table) const {
@@ -30,9 +30,8 @@ struct Schlick {
     /// The factor that puts back the light that facets reflect to each other.
     INLINE Rgb compensation(Vec4 table) const { return splat(1) + head_on * (1 / table.x - 1); }
 
-    INLINE void mix_towards(Rgb color, float share) {
-        head_on = lerp(head_on, color, share);
-        grazing = lerp(grazing, color, share);
+    INLINE Schlick mixed_with(Rgb color, Real share) const {
+        return {lerp(head_on, color, share), lerp(grazing, color, share)};
     }
 };
 
@@ -40,7 +39,8 @@ struct PbrBase {
     /// In the frame of the facets, whose x axis is `heading` in the shading frame.
     Vec3 wo;
     Vec2 heading;
-    bool turned, smooth, transmits;
+    bool turned, transmits;
+    Bool smooth;
     /// The far side's index over the viewer's; 1 for a thin wall.
     float eta;
     Microfacet facets;
@@ -53,8 +53,8 @@ struct PbrBase {
     /// Of the facets, reflection and transmission together.
     Rgb facet_albedo;
     /// Of sampling the facets rather than the diffuse base.
-    float facet_chance;
-    bool mirror_like;
+    Real facet_chance;
+    Bool mirror_like;
 
     static INLINE PbrBase at(const SceneView& scene, const Surface& surface, const Shading& s) {
         InputReader read = {scene, s.material->inputs, surface.point};
@@ -62,59 +62,65 @@ struct PbrBase {
         PbrBase b = {};
         b.wo = s.wo;
         b.transmits = layered && s.has(MATERIAL_TRANSMITS);
-        b.eta = !b.transmits ? 1 : s.front ? s.header.eta : 1 / s.header.eta;
+        b.eta = !b.transmits ? 1 : common(s.front) ? s.header.eta : 1 / s.header.eta;
         b.turned = layered && s.has(MATERIAL_ORIENTED);
-        float anisotropy = b.turned ? b.turn_to_anisotropy(scene, surface, s) : 0;
+        Real anisotropy = b.turned ? b.turn_to_anisotropy(scene, surface, s) : 0;
         Vec4 table = b.roughen(scene, s, read.share(INPUT_ROUGHNESS), anisotropy);
 
         Rgb color = read.color(INPUT_COLOR) * xyz(surface.point.tint);
-        float weight = read.share(INPUT_SPECULAR_WEIGHT);
+        Real weight = read.share(INPUT_SPECULAR_WEIGHT);
         // Whatever its weight, a boundary reflects all light beyond the critical angle.
         Schlick dielectric = {min(read.color(INPUT_SPECULAR), splat(1)) * weight,
                               splat(b.eta < 1 ? 1 : weight)};
         Schlick metal = {color, splat(1)};
-        float metallic = read.share(INPUT_METALLIC);
+        Real metallic = read.share(INPUT_METALLIC);
         if (layered) add_film(read, table, metallic, dielectric, metal);
-        float transmission = b.transmits ? read.share(INPUT_TRANSMISSION) : 0;
+        Real transmission = b.transmits ? read.share(INPUT_TRANSMISSION) : 0;
         b.combine(table, color, dielectric, metal, metallic, transmission);
         return b;
     }
 
     /// Returns the strength.
-    INLINE float turn_to_anisotropy(const SceneView& scene, const Surface& surface,
-                                    const Shading& s) {
+    INLINE Real turn_to_anisotropy(const SceneView& scene, const Surface& surface,
+                                   const Shading& s) {
         Input input = load(&s.material->inputs[INPUT_ANISOTROPY]);
         Vec3 texel = {1, 0.5f, 1};
         if (uses(scene, FEATURE_TEXTURES) && input.texture != NONE) {
             texel = xyz(read_texture(scene, input.texture, surface.point));
         }
         Vec3 d = normalize_or({2 * texel.x - 1, 2 * texel.y - 1, 0}, {1, 0, 0});
-        float cosine = input.value.y, sine = input.value.z;
+        Vec3 value = input.value;
+        Real cosine = value.y, sine = value.z;
         heading = {cosine * d.x - sine * d.y, sine * d.x + cosine * d.y};
         // The shading frame's y axis is the bitangent only on the front of a right-handed surface.
-        if ((surface.tangent.w < 0) == s.front) heading.y = -heading.y;
+        heading.y = select((surface.tangent.w < 0) == s.front, -heading.y, heading.y);
         wo = turn(wo, -1);
-        return saturate(input.value.x * texel.z);
+        return saturate(value.x * texel.z);
     }
 
     /// From the facets' frame to the shading frame, or with `sign` −1 back.
-    INLINE Vec3 turn(Vec3 w, float sign) const {
+    INLINE Vec3 turn(Vec3 w, Real sign) const {
         if (!turned) return w;
-        float sine = heading.y * sign;
+        Real sine = heading.y * sign;
         return {heading.x * w.x - sine * w.y, sine * w.x + heading.x * w.y, w.z};
     }
 
     /// Sets the facets, and returns their entry of the albedo table.
-    INLINE Vec4 roughen(const SceneView& scene, const Shading& s, float roughness,
-                        float anisotropy) {
-        float across = square(roughness), along = lerp(across, 1.0f, square(anisotropy));
+    INLINE Vec4 roughen(const SceneView& scene, const Shading& s, Real roughness, Real anisotropy) {
+        Real across = square(roughness), along = lerp(across, 1.0f, square(anisotropy));
         facets = {max(along, SMOOTH_ALPHA), max(across, SMOOTH_ALPHA), false};
         smooth = along < SMOOTH_ALPHA;
-        if (smooth) {
-            float weight = schlick_weight(wo.z, eta);
-            return {1, weight, 1, weight};
-        }
-        const Vec4* table = albedo_table(scene.tables, s.header.table);
+        auto of_mirror = [&] {
+            Real weight = schlick_weight(wo.z, eta);
+            return Vec4{1, weight, 1, weight};
+        };
+        return branch(smooth, of_mirror,
+                      [&] { return table_entry(scene, s, roughness, anisotropy); });
+    }
+
+    INLINE Vec4 table_entry(const SceneView& scene, const Shading& s, Real roughness,
+                            Real anisotropy) const {
+        const Stored<Vec4>* table = albedo_table(scene.tables, s.header.table);
         u32 size = ALBEDO_TABLE_SIZE;
         if (eta != 1) {
             size = COARSE_TABLE_SIZE;
@@ -128,27 +134,28 @@ struct PbrBase {
     }
 
     /// The film is seen at one angle, that of the average facet, so the base's albedo stays known.
-    static INLINE void add_film(const InputReader& read, Vec4 table, float metallic,
+    static INLINE void add_film(const InputReader& read, Vec4 table, Real metallic,
                                 Schlick& dielectric, Schlick& metal) {
-        float strength = read.share(INPUT_IRIDESCENCE);
-        if (strength == 0) return;
-        float nanometres = read.number(INPUT_FILM_THICKNESS);
-        if (!(nanometres > 0)) return;
-        float cosine = saturate(1 - powf(max(table.y / table.x, 1e-20f), 0.2f));
-        float ior = load(read.inputs + INPUT_FILM_IOR).value.x;
-        if (metallic < 1) {
-            dielectric.mix_towards(film_reflectance(dielectric.head_on, cosine, ior, nanometres),
-                                   strength);
-        }
-        if (metallic > 0) {
-            metal.mix_towards(film_reflectance(metal.head_on, cosine, ior, nanometres), strength);
-        }
+        Real strength = read.share(INPUT_IRIDESCENCE);
+        if (all(strength == 0)) return;
+        Real nanometres = read.number(INPUT_FILM_THICKNESS);
+        Bool filmed = strength > 0 && nanometres > 0;
+        if (!any(filmed)) return;
+        Real cosine = saturate(1 - powf(max(table.y / table.x, 1e-20f), 0.2f));
+        Real ior = Vec3(load(read.inputs + INPUT_FILM_IOR).value).x;
+        auto cover = [&](Bool covered, Schlick& base) {
+            if (!any(covered)) return;
+            Rgb film = film_reflectance(base.head_on, cosine, ior, nanometres);
+            base = select(covered, base.mixed_with(film, strength), base);
+        };
+        cover(filmed && metallic < 1, dielectric);
+        cover(filmed && metallic > 0, metal);
     }
 
     /// Mixes metal, glass and the opaque dielectric, each with its own compensation.
-    INLINE void combine(Vec4 table, Rgb color, Schlick dielectric, Schlick metal, float metallic,
-                        float transmission) {
-        float opaque = (1 - metallic) * (1 - transmission);
+    INLINE void combine(Vec4 table, Rgb color, Schlick dielectric, Schlick metal, Real metallic,
+                        Real transmission) {
+        Real opaque = (1 - metallic) * (1 - transmission);
         Rgb reflected = dielectric.albedo(table), boost = dielectric.compensation(table);
         // From inside a volume the opaque share is bare. A boundary over it would trap for ever the
         // light that it scatters beyond the critical angle.
@@ -158,8 +165,8 @@ struct PbrBase {
         if (transmits) {
             passing = {1 - max_component(dielectric.head_on),
                        1 - max_component(dielectric.grazing)};
-            float passed = passing.x * (table.z - table.w) + passing.y * table.w;
-            float glass =
+            Real passed = passing.x * (table.z - table.w) + passing.y * table.w;
+            Real glass =
                 (1 - metallic) * transmission / max(max_component(reflected) + passed, 1e-3f);
             of_dielectric += splat(glass);
             transmitted = color * glass;
@@ -168,61 +175,65 @@ struct PbrBase {
         reflection = {dielectric.head_on * of_dielectric + metal.head_on * of_metal,
                       dielectric.grazing * of_dielectric + metal.grazing * of_metal};
         facet_albedo += reflection.albedo(table);
-        float diffuse_share = mean(diffuse);
+        Real diffuse_share = mean(diffuse);
         facet_chance =
-            diffuse_share > 0 ? mean(facet_albedo) / (mean(facet_albedo) + diffuse_share) : 1;
+            select(diffuse_share > 0, mean(facet_albedo) / (mean(facet_albedo) + diffuse_share), 1);
         mirror_like = facets.alpha_x <= MIRROR_LIKE_ALPHA && opaque < 0.1f;
     }
 
-    INLINE FacetSplit split(float cosine) const {
-        float weight = schlick_weight(cosine, eta);
+    INLINE FacetSplit split(Real cosine) const {
+        Real weight = schlick_weight(cosine, eta);
         Rgb reflected = reflection.at(weight);
         if (!transmits) return {reflected, {}, 1};
-        bool trapped = 1 - cosine * cosine >= eta * eta && eta < 1;
-        Rgb passed = transmitted * (trapped ? 0 : lerp(passing.x, passing.y, weight));
+        Bool trapped = 1 - cosine * cosine >= eta * eta && eta < 1;
+        Rgb passed = transmitted * select(trapped, 0, lerp(passing.x, passing.y, weight));
         return FacetSplit::of(reflected, passed);
     }
 
     INLINE BsdfValue evaluate(Vec3 wi) const {
-        bool reflects = wi.z > 0;
-        if (!reflects && !transmits) return {};
-        float lambert = max(wi.z, 0.0f) * INV_PI;
+        Bool reflects = wi.z > 0;
+        Real lambert = max(wi.z, 0.0f) * INV_PI;
         BsdfValue result = {diffuse * lambert, (1 - facet_chance) * lambert};
-        if (smooth) return result;
+        Bool only_diffuse = smooth || (!reflects && !transmits);
+        if (all(only_diffuse)) return result;
         wi = turn(wi, -1);
         // A thin wall transmits the mirror image of what it would reflect.
         if (eta == 1) wi.z = fabsf(wi.z);
         FacetLink link = facets.link(wo, wi, eta);
         FacetSplit facet = split(link.cosine);
-        result.value += (reflects ? facet.reflected : facet.transmitted / square(eta)) *
-                        (link.pdf * facets.correlated_shadowing(wo, wi));
-        result.pdf += link.pdf * facet_chance *
-                      (reflects ? facet.reflection_chance : 1 - facet.reflection_chance);
-        return result;
+        Rgb value = select(reflects, facet.reflected, facet.transmitted / square(eta)) *
+                    (link.pdf * facets.correlated_shadowing(wo, wi));
+        Real pdf = link.pdf * facet_chance *
+                   select(reflects, facet.reflection_chance, 1 - facet.reflection_chance);
+        return select(only_diffuse, result, {result.value + value, result.pdf + pdf});
     }
 
     /// A sample whose density, unless it is 0 or `SINGLE_DIRECTION`, and weight are yet to be
     /// found.
     INLINE BsdfSample draw(Vec2 u) const {
-        if (!decide(u.x, facet_chance)) return {sample_cosine_hemisphere(u), {}, 1, 1};
-        Vec3 m = smooth ? Vec3{0, 0, 1} : facets.sample_visible(wo, u);
-        float cosine = max(dot(wo, m), 0.0f);
+        Bool on_facets = decide(u.x, facet_chance);
+        auto on_base = [&] { return BsdfSample{sample_cosine_hemisphere(u), {}, 1, 1}; };
+        return branch(on_facets, [&] { return draw_on_facets(u); }, on_base);
+    }
+
+    INLINE BsdfSample draw_on_facets(Vec2 u) const {
+        Vec3 m = {0, 0, 1};
+        if (!all(smooth)) m = select(smooth, m, facets.sample_visible(wo, u));
+        Real cosine = max(dot(wo, m), 0.0f);
         FacetSplit facet = split(cosine);
-        Vec3 wi = reflect(wo, m);
-        BsdfSample drawn = {{}, facet.reflected, smooth ? SINGLE_DIRECTION : 1, 1};
-        float chance = facet.reflection_chance;
-        bool reflects = !transmits || (smooth ? u.x : third_number(u)) < chance;
-        if (!reflects) {
-            wi = eta == 1 ? Vec3{wi.x, wi.y, -wi.z}
-                          : refract(wo, m, eta, fresnel_dielectric(cosine, eta));
-            drawn.weight = facet.transmitted / square(eta);
-            drawn.eta = eta;
-            chance = 1 - chance;
+        Real pdf = select(smooth, SINGLE_DIRECTION, 1);
+        Real chance = facet.reflection_chance;
+        BsdfSample drawn = {reflect(wo, m), facet.reflected, pdf, 1};
+        Bool reflects = transmits ? select(smooth, u.x, third_number(u)) < chance : Bool(true);
+        if (!all(reflects)) {
+            Vec3 wi = eta == 1 ? Vec3{drawn.wi.x, drawn.wi.y, -drawn.wi.z}
+                               : refract(wo, m, eta, fresnel_dielectric(cosine, eta));
+            drawn = select(reflects, drawn, {wi, facet.transmitted / square(eta), pdf, eta});
+            chance = select(reflects, chance, 1 - chance);
         }
-        if (reflects != (wi.z > 0)) return BsdfSample::failed();
-        drawn.wi = turn(wi, 1);
+        drawn.wi = turn(drawn.wi, 1);
         drawn.weight = drawn.weight / (chance * facet_chance);
-        return drawn;
+        return select(reflects == (drawn.wi.z > 0), drawn, BsdfSample::failed());
     }
 };
 

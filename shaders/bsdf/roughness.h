@@ -8,10 +8,10 @@ namespace weft {
 
 INLINE Microfacet roughness_at(const SceneView& scene, const Surface& surface, const Shading& s) {
     const Input* inputs = s.material->inputs;
-    float along = read_number(scene, inputs[INPUT_ALPHA_U], surface.point);
-    float across = uses(scene, FEATURE_DETAIL) && s.has(MATERIAL_ORIENTED)
-                       ? read_number(scene, inputs[INPUT_ALPHA_V], surface.point)
-                       : along;
+    Real along = read_number(scene, inputs[INPUT_ALPHA_U], surface.point);
+    Real across = uses(scene, FEATURE_DETAIL) && s.has(MATERIAL_ORIENTED)
+                      ? read_number(scene, inputs[INPUT_ALPHA_V], surface.point)
+                      : along;
     return Microfacet::with(along, across, s.has(MATERIAL_BECKMANN));
 }
 

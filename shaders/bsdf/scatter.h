@@ -13,20 +13,24 @@ struct Scattering {
     BsdfValue light;
     BsdfSample next;
     Rgb albedo;
-    bool mirror_like;
+    Bool mirror_like;
 };
 
-/// What a path asks of a BSDF. The direction is in the shading frame.
+/// What a path asks of a BSDF. The direction is in the shading frame. What a path does not ask
+/// for is undefined in the answer.
 struct ScatterQuery {
-    bool has_light, wants_guides;
+    Bool has_light, wants_guides;
     Vec3 to_light;
     Vec2 u;
 };
 
 template <class Bsdf>
-INLINE Scattering answer(const Bsdf& bsdf, const ScatterQuery& query) {
-    return {query.has_light ? bsdf.evaluate(query.to_light) : BsdfValue{}, bsdf.sample(query.u),
-            query.wants_guides ? bsdf.albedo() : Rgb{}, bsdf.is_mirror_like()};
+CPU_OUTLINE Scattering answer(const SceneView& scene, const Surface& surface, const Shading& s,
+                              const ScatterQuery& query) {
+    Bsdf bsdf = Bsdf::at(scene, surface, s);
+    return {any(query.has_light) ? bsdf.evaluate(query.to_light) : BsdfValue{},
+            bsdf.sample(query.u), any(query.wants_guides) ? bsdf.albedo() : Rgb{},
+            bsdf.is_mirror_like()};
 }
 
 /// Each BSDF lives only within its own branch, so that none costs the others registers.
@@ -35,15 +39,15 @@ INLINE Scattering scatter(const SceneView& scene, const Surface& surface, const 
     u32 kind = s.header.kind;
     if (uses(scene, FEATURE_GLASS) &&
         (kind == MATERIAL_DIELECTRIC || kind == MATERIAL_THIN_DIELECTRIC)) {
-        return answer(Dielectric::at(scene, surface, s), query);
+        return answer<Dielectric>(scene, surface, s, query);
     }
     if (uses(scene, FEATURE_PBR) && kind == MATERIAL_PBR) {
-        return answer(Pbr::at(scene, surface, s), query);
+        return answer<Pbr>(scene, surface, s, query);
     }
     if (uses(scene, FEATURE_DISNEY) && kind == MATERIAL_DISNEY) {
-        return answer(Disney::at(scene, surface, s), query);
+        return answer<Disney>(scene, surface, s, query);
     }
-    return answer(Opaque::at(scene, surface, s), query);
+    return answer<Opaque>(scene, surface, s, query);
 }
 
 }  // namespace weft

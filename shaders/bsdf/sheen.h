@@ -9,23 +9,23 @@ namespace weft {
 constexpr float LEAST_SHEEN_ROUGHNESS = 0.07f;
 
 /// The paper's fit of Smith's Λ.
-INLINE float sheen_lambda(float cosine, float alpha) {
-    float t = square(1 - alpha);
-    auto fit = [t](float x) {
-        float power = powf(x, lerp(0.19823f, 0.16801f, t));
+INLINE Real sheen_lambda(Real cosine, Real alpha) {
+    Real t = square(1 - alpha);
+    auto fit = [t](Real x) {
+        Real power = powf(x, lerp(0.19823f, 0.16801f, t));
         return lerp(21.5473f, 25.3245f, t) / (1 + lerp(3.82987f, 3.32435f, t) * power) +
                lerp(-1.97760f, -1.27393f, t) * x + lerp(-4.32054f, -4.85967f, t);
     };
-    float near_end = fit(max(min(cosine, 1 - cosine), 1e-9f));
-    return expf(cosine < 0.5f ? near_end : 2 * fit(0.5f) - near_end);
+    Real near_end = fit(max(min(cosine, 1 - cosine), 1e-9f));
+    return expf(select(cosine < 0.5f, near_end, 2 * fit(0.5f) - near_end));
 }
 
 /// The white lobe times the cosine of `wi`, which is above the surface.
-OUTLINE float sheen_value(Vec3 wo, Vec3 wi, float roughness) {
-    float alpha = square(max(roughness, LEAST_SHEEN_ROUGHNESS));
+OUTLINE Real sheen_value(Vec3 wo, Vec3 wi, Real roughness) {
+    Real alpha = square(max(roughness, LEAST_SHEEN_ROUGHNESS));
     Vec3 m = normalize(wo + wi);
-    float sin2 = max(m.x * m.x + m.y * m.y, 1e-12f);
-    float density = (2 + 1 / alpha) * powf(sin2, 0.5f / alpha) / (2 * PI);
+    Real sin2 = max(m.x * m.x + m.y * m.y, 1e-12f);
+    Real density = (2 + 1 / alpha) * powf(sin2, 0.5f / alpha) / (2 * PI);
     return density / ((1 + sheen_lambda(wo.z, alpha) + sheen_lambda(wi.z, alpha)) * 4 * wo.z);
 }
 

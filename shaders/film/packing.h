@@ -6,19 +6,19 @@
 namespace weft {
 
 /// Three numbers from 0 to 1. There is an even number of steps, so that a half is exact.
-INLINE u32 pack_unit(Vec3 v) {
-    auto field = [](float x) { return u32(saturate(x) * 1022 + 0.5f); };
+INLINE Word pack_unit(Vec3 v) {
+    auto field = [](Real x) { return Word(saturate(x) * 1022 + 0.5f); };
     return field(v.x) | field(v.y) << 10 | field(v.z) << 20;
 }
 
-INLINE Vec3 unpack_unit(u32 bits) {
-    return Vec3{float(bits & 1023), float(bits >> 10 & 1023), float(bits >> 20)} * (1.0f / 1022);
+INLINE Vec3 unpack_unit(Word bits) {
+    return Vec3{Real(bits & 1023), Real(bits >> 10 & 1023), Real(bits >> 20)} * (1.0f / 1022);
 }
 
-INLINE u32 pack_normal(Vec3 normal) { return pack_unit(normal * 0.5f + splat(0.5f)); }
+INLINE Word pack_normal(Vec3 normal) { return pack_unit(normal * 0.5f + splat(0.5f)); }
 
-INLINE Vec3 unpack_normal(u32 bits) {
-    auto field = [&](u32 shift) { return float(i32(bits >> shift & 1023) - 511) * (1.0f / 511); };
+INLINE Vec3 unpack_normal(Word bits) {
+    auto field = [&](u32 shift) { return (Real(bits >> shift & 1023) - 511) * (1.0f / 511); };
     return {field(0), field(10), field(20)};
 }
 

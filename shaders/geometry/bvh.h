@@ -1,4 +1,4 @@
-// Two-level traversal of weft's own BVH, for the cuda and cpu backends.
+// Two-level traversal of the compressed BVH, for the cuda backend.
 #pragma once
 
 #include "geometry/bvh_node.h"
@@ -48,12 +48,12 @@ struct Traversal {
 
     INLINE Hit result() const { return {ray.reach, hit.primitive, hit.instance, hit.at}; }
 
-    INLINE void aim(Vec3 origin, Vec3 direction, const BvhNode* tree, const BvhPrimitive* leaves) {
+    INLINE void aim(Vec3 origin, Vec3 direction, const void* tree, const void* leaves) {
         ray.origin = origin;
         ray.direction = direction;
         refresh();
-        nodes = tree;
-        primitives = leaves;
+        nodes = static_cast<const BvhNode*>(tree);
+        primitives = static_cast<const BvhPrimitive*>(leaves);
     }
 
     INLINE void start(const SceneView& scene, const Ray& world, bool any) {
@@ -152,24 +152,15 @@ struct Traversal {
     }
 };
 
-struct BvhTracer {
-    template <bool AnyHit>
-    static INLINE Hit trace(const SceneView& scene, const Ray& ray) {
-        Pending stack[BVH_STACK_SIZE];
-        Traversal walk;
-        walk.start(scene, ray, AnyHit);
-        while (walk.step(scene, ray, stack)) {
-        }
-        return walk.result();
+/// Traces one ray to its end.
+template <bool AnyHit>
+INLINE Hit trace_ray(const SceneView& scene, const Ray& ray) {
+    Pending stack[BVH_STACK_SIZE];
+    Traversal walk;
+    walk.start(scene, ray, AnyHit);
+    while (walk.step(scene, ray, stack)) {
     }
-
-    static INLINE Hit closest(const SceneView& scene, const Ray& ray) {
-        return trace<false>(scene, ray);
-    }
-
-    static INLINE bool occluded(const SceneView& scene, const Ray& ray) {
-        return trace<true>(scene, ray).found();
-    }
-};
+    return walk.result();
+}
 
 }  // namespace weft

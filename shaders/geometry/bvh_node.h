@@ -3,10 +3,6 @@
 
 #include "abi/geometry.h"
 
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
 namespace weft {
 
 /// A ray as the box test wants it.
@@ -32,8 +28,6 @@ struct Slab {
 
 /// The one number in all four bytes.
 constexpr u32 EACH_BYTE = 0x01010101u;
-
-#if WEFT_GPU
 
 /// Byte `index` of `word`, as the float 1 + byte ÷ 2^16. A dot product needs no conversion, and
 /// runs beside the integer unit, which limits this test.
@@ -83,55 +77,6 @@ INLINE u32 children_met(const BvhNode& node, const BoxRay& ray, float reach) {
     }
     return met;
 }
-
-#else
-
-INLINE Slab slab_for(float node_origin, u32 exponent, float origin, float inverse) {
-    float step = float_of(exponent << 23) * inverse;
-    float start = (node_origin - origin) * inverse;
-    float margin = multiply_add(fabsf(step), 255, fabsf(start)) * (6 * ROUNDING);
-    return {step, start - margin, start + margin};
-}
-
-INLINE u32 children_met(const BvhNode& node, const BoxRay& ray, float reach) {
-    Slab slabs[3] = {
-        slab_for(node.origin.x, node.exponents & 255, ray.origin.x, ray.inverse.x),
-        slab_for(node.origin.y, node.exponents >> 8 & 255, ray.origin.y, ray.inverse.y),
-        slab_for(node.origin.z, node.exponents >> 16, ray.origin.z, ray.inverse.z)};
-    // The eight planes through which the ray enters (0) or leaves (1) the children on an axis.
-    auto planes = [&](u32 axis, u32 leaving) {
-        u32 down = ~ray.octant >> (2 - axis) & 1;
-        return reinterpret_cast<const u8*>(node.planes + 4 * axis + 2 * (down ^ leaving));
-    };
-#ifdef __AVX2__
-    __m256 enter = _mm256_setzero_ps(), leave = _mm256_set1_ps(reach);
-    UNROLL for (u32 axis = 0; axis < 3; ++axis) {
-        auto distances = [&](u32 leaving, float start) {
-            __m128i bytes =
-                _mm_loadl_epi64(reinterpret_cast<const __m128i*>(planes(axis, leaving)));
-            return _mm256_fmadd_ps(_mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(bytes)),
-                                   _mm256_set1_ps(slabs[axis].step), _mm256_set1_ps(start));
-        };
-        enter = _mm256_max_ps(enter, distances(0, slabs[axis].enter));
-        leave = _mm256_min_ps(leave, distances(1, slabs[axis].leave));
-    }
-    return _mm256_movemask_ps(_mm256_cmp_ps(enter, leave, _CMP_LE_OQ));
-#else
-    u32 met = 0;
-    for (u32 child = 0; child < 8; ++child) {
-        float enter = 0, leave = reach;
-        UNROLL for (u32 axis = 0; axis < 3; ++axis) {
-            const Slab& slab = slabs[axis];
-            enter = max(enter, multiply_add(planes(axis, 0)[child], slab.step, slab.enter));
-            leave = min(leave, multiply_add(planes(axis, 1)[child], slab.step, slab.leave));
-        }
-        met |= u32(enter <= leave) << child;
-    }
-    return met;
-#endif
-}
-
-#endif
 
 /// The bits of `node.contents` whose boxes the ray meets within `reach`.
 INLINE u32 intersect_children(const BvhNode& node, const BoxRay& ray, float reach) {

@@ -9,25 +9,25 @@ struct Ray {
     Vec3 origin;
     /// Of unit length in world space.
     Vec3 direction;
-    float reach;
+    Real reach;
     /// Decides which partly opaque surfaces stop the ray. Its lowest bit marks a camera ray.
-    u32 noise;
+    Word noise;
 
-    INLINE bool from_camera() const { return noise & 1; }
+    INLINE Bool from_camera() const { return has_bits(noise, 1); }
 };
 
 /// Set in `Hit::primitive` for a quadric.
 constexpr u32 HIT_QUADRIC = 1u << 31;
 
 struct Hit {
-    float distance;
+    Real distance;
     /// `NONE` for a miss.
-    u32 primitive;
-    u32 instance;
+    Word primitive;
+    Word instance;
     /// A triangle's barycentric coordinates.
     Vec2 at;
 
-    INLINE bool found() const { return primitive != NONE; }
+    INLINE Bool found() const { return primitive != NONE; }
 };
 
 }  // namespace weft

@@ -8,6 +8,16 @@
 
 namespace weft {
 
+INLINE Block block_of(const SceneView& scene, u32 instance) {
+    if (uses(scene, FEATURE_INSTANCES)) return load(&scene.instances[instance].block);
+    return scene.root;
+}
+
+INLINE Part part_of(const SceneView& scene, u32 instance, u32 index) {
+    if (uses(scene, FEATURE_INSTANCES)) index += scene.instances[instance].first_part;
+    return load(scene.parts + index);
+}
+
 /// Where textures are read.
 struct TexturePoint {
     Vec2 uv, second_uv;
@@ -15,14 +25,29 @@ struct TexturePoint {
     Vec4 tint;
 };
 
+/// A `Part` for each path.
+struct Parts {
+    u32 material, flags;
+    Word object, light_offset;
+
+    /// `index(lane)` counts from the instance's first part.
+    template <class Index>
+    static INLINE Parts of(const SceneView& scene, Word instance, Index index) {
+        auto part = [&](u32 lane) { return part_of(scene, lane_of(instance, lane), index(lane)); };
+        return {part(0).material, part(0).flags,
+                from_lanes([&](u32 lane) { return part(lane).object; }),
+                from_lanes([&](u32 lane) { return part(lane).light_offset; })};
+    }
+};
+
 struct Surface {
     Vec3 position;
     /// How far along the normal a new ray must start to be clear of rounding errors.
-    float clearance;
+    Real clearance;
     /// Both on the front side: the true normal, and the interpolated one.
     Vec3 normal, shading_normal;
     TexturePoint point;
-    Part part;
+    Parts part;
     MaterialHeader header;
     /// Only with `FEATURE_DETAIL`. `tangent.w` is the bitangent's sign.
     Derivatives derivatives;
@@ -37,8 +62,8 @@ struct Surface {
 /// A bound on rounding errors across a surface, given the magnitudes that went into each
 /// coordinate (after van Antwerpen 2023, "Solving Self-Intersection Artifacts in DirectX
 /// Raytracing").
-INLINE float clearance_for(Vec3 magnitudes, Vec3 normal) {
-    float across = dot(magnitudes, abs(normal));
+INLINE Real clearance_for(Vec3 magnitudes, Vec3 normal) {
+    Real across = dot(magnitudes, abs(normal));
 #ifdef WEFT_OPTIX
     // OptiX's distance is interpolated from the corners, so errors along the surface count too.
     across += max_component(magnitudes);
@@ -46,25 +71,30 @@ INLINE float clearance_for(Vec3 magnitudes, Vec3 normal) {
     return 8 * ROUNDING * across + 1e-30f;
 }
 
-INLINE Block block_of(const SceneView& scene, u32 instance) {
-    if (uses(scene, FEATURE_INSTANCES)) return load(&scene.instances[instance].block);
-    return scene.root;
-}
-
-INLINE Part part_of(const SceneView& scene, u32 instance, u32 index) {
-    if (uses(scene, FEATURE_INSTANCES)) index += scene.instances[instance].first_part;
-    return load(scene.parts + index);
-}
-
 /// A triangle's vertices, and the attributes between them.
 struct Corners {
-    Triangle triangle;
+    Triangle triangles[WIDTH];
+    const Stored<VertexExtra>* extras[WIDTH];
     Vertex a, b, c;
 
-    static INLINE Corners of(const Block& block, u32 primitive) {
-        Triangle t = load(block.triangles + primitive);
-        return {t, load(block.vertices + t.vertices[0]), load(block.vertices + t.vertices[1]),
-                load(block.vertices + t.vertices[2])};
+    static INLINE Corners of(const SceneView& scene, const Hit& hit) {
+        Corners corners;
+        const Stored<Vertex>* vertices[WIDTH];
+        UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) {
+            Block block = block_of(scene, lane_of(hit.instance, lane));
+            corners.triangles[lane] = load(block.triangles + lane_of(hit.primitive, lane));
+            corners.extras[lane] = block.extras;
+            vertices[lane] = block.vertices;
+        }
+        corners.a = corners.at_corner(vertices, 0);
+        corners.b = corners.at_corner(vertices, 1);
+        corners.c = corners.at_corner(vertices, 2);
+        return corners;
+    }
+
+    template <class T>
+    INLINE T at_corner(const Stored<T>* const* arrays, u32 corner) const {
+        return fetch([&](u32 lane) { return arrays[lane] + triangles[lane].vertices[corner]; });
     }
 
     INLINE Vec3 area_normal() const {
@@ -72,24 +102,23 @@ struct Corners {
     }
 
     template <class Read>
-    INLINE auto extra(const Block& block, Vec2 at, Read read) const {
-        const u32* index = triangle.vertices;
-        return interpolate(read(block.extras[index[0]]), read(block.extras[index[1]]),
-                           read(block.extras[index[2]]), at);
+    INLINE auto extra(Vec2 at, Read read) const {
+        return interpolate(read(at_corner(extras, 0)), read(at_corner(extras, 1)),
+                           read(at_corner(extras, 2)), at);
     }
 
-    INLINE TexturePoint texture_point(const SceneView& scene, const Block& block, u32 flags,
-                                      Vec2 at) const {
+    INLINE TexturePoint texture_point(const SceneView& scene, u32 flags, Vec2 at) const {
         Vec2 uv = flags & PART_UV ? interpolate<Vec2>({a.u, a.v}, {b.u, b.v}, {c.u, c.v}, at) : at;
         TexturePoint point = {uv, uv, {1, 1, 1, 1}};
         if (!uses(scene, FEATURE_DETAIL)) return point;
         if (flags & PART_SECOND_UV) {
-            point.second_uv = extra(block, at, [](const VertexExtra& e) { return e.second_uv; });
+            point.second_uv = extra(at, [](const VertexExtra& e) { return e.second_uv; });
         }
         if (flags & PART_COLORS) {
-            point.tint = extra(block, at, [](const VertexExtra& e) {
-                const u16* rgba = e.color;
-                return Vec4{float(rgba[0]), float(rgba[1]), float(rgba[2]), float(rgba[3])} *
+            point.tint = extra(at, [](const VertexExtra& e) {
+                Word low = e.color[0], high = e.color[1];
+                return Vec4{Real(low & 65535), Real(low >> 16), Real(high & 65535),
+                            Real(high >> 16)} *
                        (1.0f / 65535);
             });
         }
@@ -99,22 +128,24 @@ struct Corners {
     INLINE Derivatives derivatives(u32 flags, Vec3 normal) const {
         Vec3 first = b.position - a.position, second = c.position - a.position;
         Vec2 p = {b.u - a.u, b.v - a.v}, q = {c.u - a.u, c.v - a.v};
-        float determinant = p.x * q.y - p.y * q.x;
-        if (!(flags & PART_UV) || !(fabsf(determinant) > 1e-30f)) {
-            Frame any = Frame::around(normal);
-            return {any.x, any.y};
-        }
-        return {(first * q.y - second * p.y) / determinant,
-                (second * p.x - first * q.x) / determinant};
+        Real determinant = p.x * q.y - p.y * q.x;
+        auto along_uv = [&] {
+            return Derivatives{(first * q.y - second * p.y) / determinant,
+                               (second * p.x - first * q.x) / determinant};
+        };
+        return branch((flags & PART_UV) != 0 && fabsf(determinant) > 1e-30f, along_uv, [&] {
+            Frame frame = Frame::around(normal);
+            return Derivatives{frame.x, frame.y};
+        });
     }
 };
 
 /// In the space of the triangle's block.
-INLINE Surface triangle_surface(const SceneView& scene, const Block& block, const Hit& hit) {
-    Corners corners = Corners::of(block, hit.primitive);
+INLINE Surface triangle_surface(const SceneView& scene, const Hit& hit) {
+    Corners corners = Corners::of(scene, hit);
     Vec3 a = corners.a.position, b = corners.b.position, c = corners.c.position;
     Surface s = {};
-    s.part = part_of(scene, hit.instance, corners.triangle.part);
+    s.part = Parts::of(scene, hit.instance, [&](u32 lane) { return corners.triangles[lane].part; });
     s.position = interpolate(a, b, c, hit.at);
     s.shading_normal = s.normal = normalize_or(corners.area_normal(), {0, 0, 1});
     s.clearance = clearance_for(abs(s.position) + abs(b - a) + abs(c - a), s.normal);
@@ -123,13 +154,12 @@ INLINE Surface triangle_surface(const SceneView& scene, const Block& block, cons
         s.shading_normal = normalize_or(blended, s.normal);
         s.normal = facing(s.normal, s.shading_normal);
     }
-    s.point = corners.texture_point(scene, block, s.part.flags, hit.at);
+    s.point = corners.texture_point(scene, s.part.flags, hit.at);
     if (uses(scene, FEATURE_DETAIL)) {
         s.derivatives = corners.derivatives(s.part.flags, s.normal);
-        s.tangent =
-            s.part.flags & PART_TANGENTS
-                ? corners.extra(block, hit.at, [](const VertexExtra& e) { return e.tangent; })
-                : with_w(s.derivatives.u, 1);
+        s.tangent = s.part.flags & PART_TANGENTS
+                        ? corners.extra(hit.at, [](const VertexExtra& e) { return e.tangent; })
+                        : with_w(s.derivatives.u, 1);
     }
     return s;
 }
@@ -138,31 +168,31 @@ INLINE Surface triangle_surface(const SceneView& scene, const Block& block, cons
 INLINE void place_surface(const SceneView& scene, const Affine& to_world, const Affine& to_object,
                           Surface& s) {
     Vec3 normal = transform_transposed(to_object, s.normal);
-    float stretch = inverse_sqrt(length_squared(normal));
+    Real stretch = inverse_sqrt(length_squared(normal));
     Vec3 magnitudes = transform_magnitude(to_world, s.position);
     s.position = transform_point(to_world, s.position);
     // The next ray is carried back into the object's space, with errors of its own.
-    float return_trip = clearance_for(transform_magnitude(to_object, s.position), s.normal) / 2;
+    Real return_trip = clearance_for(transform_magnitude(to_object, s.position), s.normal) / 2;
     s.normal = normal * stretch;
     s.clearance = (s.clearance + return_trip) * stretch + clearance_for(magnitudes, s.normal) / 2;
     s.shading_normal = normalize(transform_transposed(to_object, s.shading_normal));
     if (uses(scene, FEATURE_DETAIL)) {
         const Vec4* rows = to_world.rows;
-        bool mirrored = dot(xyz(rows[0]), cross(xyz(rows[1]), xyz(rows[2]))) < 0;
+        Bool mirrored = dot(xyz(rows[0]), cross(xyz(rows[1]), xyz(rows[2]))) < 0;
         s.derivatives = {transform_vector(to_world, s.derivatives.u),
                          transform_vector(to_world, s.derivatives.v)};
         s.tangent = with_w(transform_vector(to_world, xyz(s.tangent)),
-                           mirrored ? -s.tangent.w : s.tangent.w);
+                           select(mirrored, -s.tangent.w, s.tangent.w));
     }
 }
 
 /// In world space, given a point on the unit shape.
 INLINE Surface quadric_surface(const SceneView& scene, const Quadric& quadric, Vec3 local,
-                               bool flipped) {
-    u32 kind = quadric.kind;
+                               Bool flipped) {
+    Word kind = quadric.kind;
     Surface s = {};
     s.position = local;
-    s.shading_normal = s.normal = quadric_normal(kind, local) * (flipped ? -1.0f : 1.0f);
+    s.shading_normal = s.normal = quadric_normal(kind, local) * select(flipped, -1.0f, 1.0f);
     s.clearance = 16 * ROUNDING;
     Vec2 uv = uses(scene, FEATURE_TEXTURES) ? quadric_uv(kind, local) : Vec2{0, 0};
     s.point = {uv, uv, {1, 1, 1, 1}};
@@ -170,31 +200,37 @@ INLINE Surface quadric_surface(const SceneView& scene, const Quadric& quadric, V
         s.derivatives = quadric_derivatives(kind, local);
         s.tangent = with_w(s.derivatives.u, 1);
     }
-    place_surface(scene, load(&quadric.to_world), load(&quadric.to_object), s);
+    place_surface(scene, quadric.to_world, quadric.to_object, s);
     return s;
 }
 
 /// The point on the unit shape that is nearest to one in the world.
 INLINE Vec3 quadric_point(const Quadric& quadric, Vec3 position) {
-    return snap_to_quadric(quadric.kind, transform_point(load(&quadric.to_object), position));
+    return snap_to_quadric(quadric.kind, transform_point(quadric.to_object, position));
 }
 
+/// All paths must have hit the same kind of shape, placed or not, with one material and set of
+/// flags.
 INLINE Surface surface_at(const SceneView& scene, const Ray& ray, const Hit& hit) {
-    Block block = block_of(scene, hit.instance);
     Surface s;
-    if (uses(scene, FEATURE_QUADRICS) && hit.primitive & HIT_QUADRIC) {
+    if (uses(scene, FEATURE_QUADRICS) && common(hit.primitive) & HIT_QUADRIC) {
         // Quadrics are only ever in blocks that lie in world space.
-        const Quadric& quadric = block.quadrics[hit.primitive & ~HIT_QUADRIC];
-        Part part = part_of(scene, hit.instance, quadric.part);
+        Quadric quadric = fetch([&](u32 lane) {
+            return block_of(scene, lane_of(hit.instance, lane)).quadrics +
+                   (lane_of(hit.primitive, lane) & ~HIT_QUADRIC);
+        });
+        Parts part =
+            Parts::of(scene, hit.instance, [&](u32 lane) { return lane_of(quadric.part, lane); });
         Vec3 local = quadric_point(quadric, ray.origin + ray.direction * hit.distance);
-        s = quadric_surface(scene, quadric, local, part.flags & PART_FLIPPED);
+        s = quadric_surface(scene, quadric, local, (part.flags & PART_FLIPPED) != 0);
         s.part = part;
     } else {
-        s = triangle_surface(scene, block, hit);
-        if (uses(scene, FEATURE_INSTANCES) && scene.instances[hit.instance].object != 0) {
-            const Instance& instance = scene.instances[hit.instance];
-            place_surface(scene, load(&instance.to_world), load(&instance.to_object), s);
-            s.part.object = instance.object;
+        s = triangle_surface(scene, hit);
+        auto instance = [&](u32 lane) { return scene.instances + lane_of(hit.instance, lane); };
+        if (uses(scene, FEATURE_INSTANCES) && instance(0)->object != 0) {
+            place_surface(scene, fetch([&](u32 lane) { return &instance(lane)->to_world; }),
+                          fetch([&](u32 lane) { return &instance(lane)->to_object; }), s);
+            s.part.object = from_lanes([&](u32 lane) { return instance(lane)->object; });
         }
     }
     s.header = load(&scene.materials[s.part.material].header);

@@ -1,18 +1,12 @@
 // Which of the surfaces along a ray stop it: masks and back-face culling.
 #pragma once
 
+#include "geometry/quadric_hit.h"
 #include "geometry/surface.h"
 #include "material/texture.h"
 #include "sampling/hash.h"
 
 namespace weft {
-
-/// The share of rays that a masked material stops at this point.
-INLINE float opacity_at(const SceneView& scene, const Material& material,
-                        const TexturePoint& point) {
-    float opacity = read_number(scene, material.opacity, point) * point.tint.w;
-    return material.cutoff < 0 ? saturate(opacity) : float(opacity >= material.cutoff);
-}
 
 /// The choice depends only on the ray and the primitive, so it is the same however often a
 /// traversal meets that primitive.
@@ -31,15 +25,14 @@ INLINE bool may_pass(const SceneView& scene, u32 flags, const Ray& ray) {
 
 /// `ray` is in the space of the triangle's block.
 INLINE bool triangle_stops(const SceneView& scene, const Ray& ray, const Hit& hit) {
-    Block block = block_of(scene, hit.instance);
-    Corners corners = Corners::of(block, hit.primitive);
-    Part part = part_of(scene, hit.instance, corners.triangle.part);
+    Corners corners = Corners::of(scene, hit);
+    Part part = part_of(scene, hit.instance, corners.triangles[0].part);
     const Material& material = scene.materials[part.material];
     if (uses(scene, FEATURE_CULLING) && ray.from_camera() &&
         material.header.flags & MATERIAL_CULLED && dot(corners.area_normal(), ray.direction) > 0) {
         return false;
     }
-    TexturePoint point = corners.texture_point(scene, block, part.flags, hit.at);
+    TexturePoint point = corners.texture_point(scene, part.flags, hit.at);
     return mask_stops(scene, material, point, ray.noise, hit.instance, hit.primitive);
 }
 

@@ -17,10 +17,11 @@ INLINE Vec2 sample_filter(const CameraView& camera, Vec2 u) {
     return Vec2{sample_normal(u.x), sample_normal(u.y)} * camera.filter_size;
 }
 
-INLINE Ray camera_ray(const CameraView& camera, u32 x, u32 y, const Sampler& sampler) {
+INLINE Ray camera_ray(const CameraView& camera, Word x, Word y, const Sampler& sampler) {
     Vec2 offset = sample_filter(camera, sampler.pair(0, Decision::Direction));
-    Vec2 plane = {camera.corner.x + (float(x) + 0.5f + offset.x) * camera.step.x,
-                  camera.corner.y + (float(y) + 0.5f + offset.y) * camera.step.y};
+    Vec2 corner = camera.corner, step = camera.step;
+    Vec2 plane = {corner.x + (Real(x) + 0.5f + offset.x) * step.x,
+                  corner.y + (Real(y) + 0.5f + offset.y) * step.y};
     // Until it is normalised, the direction advances by one unit of depth.
     Vec3 origin = {0, 0, 0}, direction = {plane.x, plane.y, -1};
     if (camera.projection == PROJECTION_EQUIRECTANGULAR) {
@@ -39,13 +40,13 @@ INLINE Ray camera_ray(const CameraView& camera, u32 x, u32 y, const Sampler& sam
     }
     origin = transform_point(camera.to_world, origin + direction * camera.near);
     direction = transform_vector(camera.to_world, direction);
-    float stretch = length(direction);
+    Real stretch = length(direction);
     return {origin, direction / stretch, (camera.far - camera.near) * stretch,
             sampler.noise(0) | 1};
 }
 
 /// How far in front of the camera a point is; for a panorama, how far away.
-INLINE float camera_depth(const CameraView& camera, Vec3 position) {
+INLINE Real camera_depth(const CameraView& camera, Vec3 position) {
     Vec3 local = transform_transposed(camera.to_world, position - translation(camera.to_world));
     return camera.projection == PROJECTION_EQUIRECTANGULAR ? length(local) : -local.z;
 }

@@ -37,13 +37,6 @@ struct PathSupply {
     }
 };
 
-/// Choosing between references would force both rays out of registers.
-INLINE Ray either(bool first, Ray a, Ray b) {
-    Ray chosen = b;
-    if (first) chosen = a;
-    return chosen;
-}
-
 /// Holds a block's warps in step while shading outweighs traversal. Long shading code does not fit
 /// the instruction cache, but warps that run it together fetch it only once.
 struct Lockstep {
@@ -86,13 +79,13 @@ INLINE void trace_with_warp(const Launch& launch) {
     do {
         bool shading = !walking;
         if (shading) {
-            if (connection.exists()) connect(launch, connection, blocked);
+            connect(launch, connection, blocked);
             connection.ray.reach = 0;
-            if (path.alive) connection = visit_vertex(launch, walk.result(), path);
+            if (path.alive) connection = visit_vertex(launch, walk.result(), path, shading);
         }
         supply.refill<Initial>(launch, shading, path);
         if (shading) {
-            walk.start(scene, either(connection.exists(), connection.ray, path.ray),
+            walk.start(scene, select(connection.exists(), connection.ray, path.ray),
                        connection.exists());
             walking = connection.exists() || path.alive;
         }
@@ -104,7 +97,7 @@ INLINE void trace_with_warp(const Launch& launch) {
             do {
                 if (walking)
                     walking =
-                        walk.step(scene, either(walk.any_hit, connection.ray, path.ray), stack);
+                        walk.step(scene, select(walk.any_hit, connection.ray, path.ray), stack);
                 lockstep.steps += 1;
             } while (count_lanes(walking) > pause);
             if (!walking && walk.any_hit) {

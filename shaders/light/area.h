@@ -1,8 +1,8 @@
 // Emitting surfaces.
 #pragma once
 
-#include "geometry/visibility.h"
 #include "light/sample.h"
+#include "material/texture.h"
 #include "sampling/warp.h"
 
 namespace weft {
@@ -10,125 +10,149 @@ namespace weft {
 /// A point drawn on a light.
 struct LightPoint {
     Vec3 position, normal;
-    float clearance;
+    Real clearance;
     /// The density of drawing it, by solid angle.
-    float pdf;
+    Real pdf;
     Vec2 uv;
 };
 
 /// Converts a density of 1 ÷ area to one by solid angle.
-INLINE float solid_angle_pdf(float area, Vec3 offset, Vec3 normal) {
-    float squared = length_squared(offset);
+INLINE Real solid_angle_pdf(Real area, Vec3 offset, Vec3 normal) {
+    Real squared = length_squared(offset);
     return min(squared / (area * fabsf(dot(offset, normal)) * inverse_sqrt(squared)), 1e15f);
 }
 
-INLINE float flat_area(const Light& light) {
-    return length(cross(light.first, light.second)) * (light.kind == LIGHT_TRIANGLE ? 0.5f : 1.0f);
+INLINE Real flat_area(const Light& light) {
+    return length(cross(light.first, light.second)) *
+           select(kind_of(light) == LIGHT_TRIANGLE, 0.5f, 1.0f);
 }
 
 INLINE LightPoint draw_on_flat(const SceneView& scene, const Light& light, Vec3 from, Vec2 u) {
-    Vec2 at = light.kind == LIGHT_TRIANGLE ? sample_triangle(u) : u;
+    Vec2 at = select(kind_of(light) == LIGHT_TRIANGLE, sample_triangle(u), u);
     Vec3 position = light.position + (light.first * at.x + light.second * at.y);
     Vec3 normal = normalize(cross(light.first, light.second));
     Vec2 uv = {0, 0};
-    if (uses(scene, FEATURE_RARE_LIGHTS) && light.flags & LIGHT_VARIES) {
-        const Vec2* uvs = scene.lights.uvs + light.detail;
-        uv = interpolate(uvs[0], uvs[1], uvs[2], at);
+    Bool textured = has_bits(light.traits, LIGHT_VARIES) && kind_of(light) <= LIGHT_PARALLELOGRAM;
+    if (uses(scene, FEATURE_RARE_LIGHTS) && any(textured)) {
+        auto corner = [&](u32 i) {
+            return gather(scene.lights.uvs + i, select(textured, light.detail, Word(0)));
+        };
+        uv = interpolate(corner(0), corner(1), corner(2), at);
     }
-    float clearance = clearance_for(abs(position) + abs(light.first) + abs(light.second), normal);
+    Real clearance = clearance_for(abs(position) + abs(light.first) + abs(light.second), normal);
     return {position, normal, clearance, solid_angle_pdf(flat_area(light), position - from, normal),
             uv};
 }
 
 /// The height of the cap of directions in which a sphere is seen; 0 from inside it.
-INLINE float sphere_cap(const Light& light, Vec3 from) {
-    float sin2 = square(light.first.x) / length_squared(light.position - from);
-    return sin2 < 1 ? sin2 / (1 + sqrtf(1 - sin2)) : 0;
+INLINE Real sphere_cap(const Light& light, Vec3 from) {
+    Real sin2 = square(light.first.x) / length_squared(light.position - from);
+    return select(sin2 < 1, sin2 / (1 + sqrtf(1 - sin2)), 0);
 }
 
+INLINE Real cap_pdf(Real cap) { return select(cap > 0, 1 / (2 * PI * cap), 0); }
+
 INLINE LightPoint draw_on_sphere(const Light& light, Vec3 from, Vec2 u) {
-    float radius = light.first.x, cap = sphere_cap(light, from);
-    if (cap == 0) return {};
+    Real radius = light.first.x, cap = sphere_cap(light, from);
     Vec3 offset = light.position - from;
-    float distance = length(offset);
+    Real distance = length(offset);
     // In the frame around the centre's direction, all terms stay of the sphere's own size.
     Vec3 d = sample_cap(u, cap);
-    float sin2 = d.x * d.x + d.y * d.y;
-    float half_chord = safe_sqrt(radius * radius - distance * distance * sin2);
+    Real sin2 = d.x * d.x + d.y * d.y;
+    Real half_chord = safe_sqrt(radius * radius - distance * distance * sin2);
     Vec3 across = d * (distance * d.z - half_chord);
     Vec3 local = {across.x, across.y, -distance * sin2 - half_chord * d.z};
     Vec3 normal = normalize(Frame::around(offset / distance).to_world(local));
-    float clearance = clearance_for((abs(light.position) + splat(radius)) * 4, normal);
-    return {light.position + normal * radius, normal, clearance, 1 / (2 * PI * cap), {0, 0}};
+    Real clearance = clearance_for((abs(light.position) + splat(radius)) * 4, normal);
+    return {light.position + normal * radius, normal, clearance, cap_pdf(cap), {0, 0}};
 }
 
 /// The inverse of the density, by area, with which a point of a stretched quadric is drawn.
-INLINE float quadric_area(const Quadric& quadric, Vec3 local) {
+INLINE Real quadric_area(const Quadric& quadric, Vec3 local) {
     Frame frame = Frame::around(quadric_normal(quadric.kind, local));
-    float stretch = length(cross(transform_vector(quadric.to_world, frame.x),
-                                 transform_vector(quadric.to_world, frame.y)));
-    u32 kind = quadric.kind;
-    return stretch * PI * (kind == QUADRIC_SPHERE ? 4.0f : kind == QUADRIC_DISK ? 1.0f : 2.0f);
+    Real stretch = length(cross(transform_vector(quadric.to_world, frame.x),
+                                transform_vector(quadric.to_world, frame.y)));
+    Word kind = quadric.kind;
+    return stretch * PI *
+           select(kind == QUADRIC_SPHERE, 4, select(kind == QUADRIC_DISK, 1.0f, 2.0f));
 }
 
-INLINE LightPoint draw_on_quadric(const SceneView& scene, const Light& light, Vec3 from, Vec2 u) {
-    const Quadric& quadric = scene.lights.quadrics[light.detail];
-    Vec3 local = sample_cap(u, 2);
-    if (quadric.kind != QUADRIC_SPHERE) {
-        Vec2 p = quadric.kind == QUADRIC_DISK ? sample_disk(u) : on_circle(u.y);
-        local = {p.x, p.y, u.x};
-    }
+/// Some path's light must be a quadric. The others get the first.
+INLINE Quadric quadric_of(const SceneView& scene, const Light& light) {
+    return gather(scene.lights.quadrics,
+                  select(kind_of(light) == LIGHT_QUADRIC, light.detail, Word(0)));
+}
+
+CPU_OUTLINE LightPoint draw_on_quadric(const SceneView& scene, const Light& light, Vec3 from,
+                                       Vec2 u) {
+    Quadric quadric = quadric_of(scene, light);
+    Vec2 p = select(quadric.kind == QUADRIC_DISK, sample_disk(u), on_circle(u.y));
+    Vec3 local = select(quadric.kind == QUADRIC_SPHERE, sample_cap(u, 2), {p.x, p.y, u.x});
     local = snap_to_quadric(quadric.kind, local);
-    Surface s = quadric_surface(scene, quadric, local, light.flags & LIGHT_FLIPPED);
-    float pdf = solid_angle_pdf(quadric_area(quadric, local), s.position - from, s.normal);
+    Surface s = quadric_surface(scene, quadric, local, has_bits(light.traits, LIGHT_FLIPPED));
+    Real pdf = solid_angle_pdf(quadric_area(quadric, local), s.position - from, s.normal);
     return {s.position, s.normal, s.clearance, pdf, s.point.uv};
+}
+
+INLINE LightPoint draw_on_light(const SceneView& scene, const Light& light, Vec3 from, Vec2 u) {
+    bool quadrics = uses(scene, FEATURE_QUADRICS), rare = uses(scene, FEATURE_RARE_LIGHTS);
+    auto on_sphere = [&] { return draw_on_sphere(light, from, u); };
+    auto on_quadric = [&] { return draw_on_quadric(scene, light, from, u); };
+    auto on_flat = [&] { return draw_on_flat(scene, light, from, u); };
+    return branch(quadrics && kind_of(light) == LIGHT_SPHERE, on_sphere, [&] {
+        return branch(quadrics && rare && kind_of(light) == LIGHT_QUADRIC, on_quadric, on_flat);
+    });
+}
+
+/// The radiance at a point of a light that may vary, reading one light's material at a time.
+CPU_OUTLINE Rgb varying_radiance(const SceneView& scene, const Light& light, Vec2 uv) {
+    Rgb radiance = light.radiance;
+    Bool waiting = has_bits(light.traits, LIGHT_VARIES);
+    for (u32 lane = 0; lane < WIDTH; ++lane) {
+        if (!lane_of(waiting, lane)) continue;
+        u32 index = lane_of(light.material, lane);
+        const Material& material = scene.materials[index];
+        TexturePoint at = {uv, uv, {1, 1, 1, 1}};
+        Rgb read = read_color(scene, material.emission, at);
+        if (material.header.flags & MATERIAL_MASKED) read *= opacity_at(scene, material, at);
+        radiance = select(waiting && light.material == index, read, radiance);
+        waiting = waiting && light.material != index;
+    }
+    return radiance;
 }
 
 INLINE LightSample sample_area_light(const SceneView& scene, const Light& light, Vec3 from,
                                      Vec2 u) {
-    bool rare = uses(scene, FEATURE_RARE_LIGHTS), quadrics = uses(scene, FEATURE_QUADRICS);
-    LightPoint point;
-    if (quadrics && light.kind == LIGHT_SPHERE) {
-        point = draw_on_sphere(light, from, u);
-    } else if (quadrics && rare && light.kind == LIGHT_QUADRIC) {
-        point = draw_on_quadric(scene, light, from, u);
-    } else {
-        point = draw_on_flat(scene, light, from, u);
-    }
+    LightPoint point = draw_on_light(scene, light, from, u);
     Vec3 offset = point.position - from;
-    float height = -dot(offset, point.normal);
-    if (!(point.pdf > 0) || (height <= 0 && !(light.flags & LIGHT_TWO_SIDED))) {
-        return LightSample::failed();
-    }
-    Rgb radiance = light.radiance;
-    if (rare && light.flags & LIGHT_VARIES) {
-        const Material& material = scene.materials[light.material];
-        TexturePoint at = {point.uv, point.uv, {1, 1, 1, 1}};
-        radiance = read_color(scene, material.emission, at);
-        if (material.header.flags & MATERIAL_MASKED) radiance *= opacity_at(scene, material, at);
-    }
+    Real height = -dot(offset, point.normal);
     // The shadow ray aims just off the surface, by its errors and by those of so long a ray.
-    float clearance = point.clearance + 32 * ROUNDING * max_component(abs(offset));
-    if (fabsf(height) <= clearance) return LightSample::failed();
+    Real clearance = point.clearance + 32 * ROUNDING * max_component(abs(offset));
+    Real facing = select(has_bits(light.traits, LIGHT_TWO_SIDED), fabsf(height), height);
+    Bool shines = point.pdf > 0 && facing > clearance;
+    if (!any(shines)) return LightSample::failed();
+    Rgb radiance = uses(scene, FEATURE_RARE_LIGHTS) ? varying_radiance(scene, light, point.uv)
+                                                    : light.radiance;
     offset += point.normal * copysignf(clearance, height);
-    float distance = length(offset);
-    return {offset / distance, distance, radiance / point.pdf, point.pdf};
+    Real distance = length(offset);
+    return select(shines, {offset / distance, distance, radiance / point.pdf, point.pdf},
+                  LightSample::failed());
 }
 
 /// The density with which `sample_area_light` finds this point of the light.
-INLINE float area_light_pdf(const SceneView& scene, const Light& light, Vec3 from, Vec3 position,
-                            Vec3 normal) {
-    if (uses(scene, FEATURE_QUADRICS) && light.kind == LIGHT_SPHERE) {
-        float cap = sphere_cap(light, from);
-        return cap > 0 ? 1 / (2 * PI * cap) : 0;
-    }
-    float area = flat_area(light);
-    if (uses(scene, FEATURE_QUADRICS) && uses(scene, FEATURE_RARE_LIGHTS) &&
-        light.kind == LIGHT_QUADRIC) {
-        const Quadric& quadric = scene.lights.quadrics[light.detail];
-        area = quadric_area(quadric, quadric_point(quadric, position));
-    }
-    return solid_angle_pdf(area, position - from, normal);
+INLINE Real area_light_pdf(const SceneView& scene, const Light& light, Vec3 from, Vec3 position,
+                           Vec3 normal) {
+    bool quadrics = uses(scene, FEATURE_QUADRICS), rare = uses(scene, FEATURE_RARE_LIGHTS);
+    auto on_sphere = [&] { return cap_pdf(sphere_cap(light, from)); };
+    auto of_quadric = [&] {
+        Quadric quadric = quadric_of(scene, light);
+        return quadric_area(quadric, quadric_point(quadric, position));
+    };
+    return branch(quadrics && kind_of(light) == LIGHT_SPHERE, on_sphere, [&] {
+        Bool curved = quadrics && rare && kind_of(light) == LIGHT_QUADRIC;
+        Real area = branch(curved, of_quadric, [&] { return flat_area(light); });
+        return solid_angle_pdf(area, position - from, normal);
+    });
 }
 
 }  // namespace weft

@@ -10,67 +10,81 @@
 namespace weft {
 
 INLINE LightSample sample_local_light(const SceneView& scene, const Receiver& receiver, Vec2 u) {
-    LightPick pick = {0, 1};
-    if (uses(scene, FEATURE_LIGHT_TREE)) pick = pick_light(scene.lights.nodes, receiver, u.x);
-    if (pick.probability == 0) return LightSample::failed();
-    const Light& light = load(scene.lights.lights + pick.light);
-    LightSample sample = uses(scene, FEATURE_RARE_LIGHTS) && light.kind >= LIGHT_POINT
-                             ? sample_punctual(light, receiver.position)
-                             : sample_area_light(scene, light, receiver.position, u);
-    return sample.picked_with(pick.probability * scene.lights.local_probability);
+    const LightsView& lights = scene.lights;
+    bool tree = uses(scene, FEATURE_LIGHT_TREE);
+    LightPick pick = tree ? pick_light(lights.nodes, receiver, u.x) : LightPick{0, 1};
+    if (all(pick.probability == 0)) return LightSample::failed();
+    Light light = gather(lights.lights, pick.light);
+    LightSample sample = branch(
+        uses(scene, FEATURE_RARE_LIGHTS) && kind_of(light) >= LIGHT_POINT,
+        [&] { return sample_punctual(light, receiver.position); },
+        [&] { return sample_area_light(scene, light, receiver.position, u); });
+    sample = sample.picked_with(pick.probability * lights.local_probability);
+    return select(pick.probability == 0, LightSample::failed(), sample);
 }
 
-INLINE LightSample sample_lights(const SceneView& scene, const Receiver& receiver, Vec2 u) {
+/// Samples a sun or the environment.
+INLINE LightSample sample_far_light(const SceneView& scene, const Receiver& receiver, Vec2 u) {
     const LightsView& lights = scene.lights;
-    if (uses(scene, FEATURE_LOCAL_LIGHTS) && decide(u.x, lights.local_probability)) {
-        return sample_local_light(scene, receiver, u);
+    LightSample sample = LightSample::failed();
+    Bool waiting = true;
+    Real remaining = 1 - lights.local_probability;
+    for (u32 i = 0; uses(scene, FEATURE_RARE_LIGHTS) && i < lights.sun_count && any(waiting); ++i) {
+        Sun sun = load(lights.suns + i);
+        Bool picked = decide(u.x, min(sun.probability / remaining, 1.0f)) && waiting;
+        if (any(picked))
+            sample = select(picked, sample_sun(sun, u).picked_with(sun.probability), sample);
+        waiting = waiting && !picked;
+        remaining -= sun.probability;
     }
-    if (uses(scene, FEATURE_RARE_LIGHTS)) {
-        float remaining = 1 - lights.local_probability;
-        for (u32 i = 0; i < lights.sun_count; ++i) {
-            const Sun& sun = load(lights.suns + i);
-            if (decide(u.x, min(sun.probability / remaining, 1.0f))) {
-                return sample_sun(sun, u).picked_with(sun.probability);
-            }
-            remaining -= sun.probability;
-        }
-    }
-    const EnvironmentView& environment = lights.environment;
-    if (!uses(scene, FEATURE_ENVIRONMENT) || environment.probability == 0)
-        return LightSample::failed();
-    return sample_environment(environment, receiver.normal, u).picked_with(environment.probability);
+    const EnvironmentView& map = lights.environment;
+    if (!uses(scene, FEATURE_ENVIRONMENT) || map.probability == 0 || !any(waiting)) return sample;
+    return select(waiting, sample_environment(map, receiver.normal, u).picked_with(map.probability),
+                  sample);
+}
+
+CPU_OUTLINE LightSample sample_lights(const SceneView& scene, const Receiver& receiver, Vec2 u) {
+    Bool local = uses(scene, FEATURE_LOCAL_LIGHTS) ? decide(u.x, scene.lights.local_probability)
+                                                   : Bool(false);
+    return branch(
+        local, [&] { return sample_local_light(scene, receiver, u); },
+        [&] { return sample_far_light(scene, receiver, u); });
 }
 
 /// The density with which `sample_lights` finds this point of an emitting surface.
-INLINE float surface_light_pdf(const SceneView& scene, const Receiver& receiver,
-                               const Surface& surface, u32 primitive) {
+INLINE Real surface_light_pdf(const SceneView& scene, const Receiver& receiver,
+                              const Surface& surface, Word primitive) {
     const LightsView& lights = scene.lights;
-    u32 index = lights.of_primitive[surface.part.light_offset + (primitive & ~HIT_QUADRIC)];
-    if (index == NONE) return 0;
-    const Light& light = load(lights.lights + index);
-    float pdf = lights.local_probability *
-                area_light_pdf(scene, light, receiver.position, surface.position, surface.normal);
+    Word index =
+        gather(lights.of_primitive, surface.part.light_offset + (primitive & ~HIT_QUADRIC));
+    Bool sampled = index != NONE;
+    if (!any(sampled)) return 0;
+    Light light = gather(lights.lights, select(sampled, index, Word(0)));
+    Real pdf = lights.local_probability *
+               area_light_pdf(scene, light, receiver.position, surface.position, surface.normal);
     if (uses(scene, FEATURE_LIGHT_TREE))
         pdf *= pick_probability(lights.nodes, receiver, light.node);
-    return pdf;
+    return select(sampled, pdf, 0);
 }
 
 /// The light from an emitting surface that a ray from `receiver`, drawn with density `pdf`, hit;
 /// weighted against sampling the lights.
-INLINE Rgb light_from_surface(const SceneView& scene, const Receiver& receiver, float pdf,
-                              const Surface& surface, u32 primitive) {
+CPU_OUTLINE Rgb light_from_surface(const SceneView& scene, const Receiver& receiver, Real pdf,
+                                   const Surface& surface, Word primitive) {
     const Material& material = scene.materials[surface.part.material];
     Rgb radiance = read_color(scene, material.emission, surface.point);
-    if (pdf == SINGLE_DIRECTION) return radiance;
-    return radiance * mis_weight(pdf, surface_light_pdf(scene, receiver, surface, primitive));
+    Bool alone = pdf == SINGLE_DIRECTION;
+    if (all(alone)) return radiance;
+    Real weight = mis_weight(pdf, surface_light_pdf(scene, receiver, surface, primitive));
+    return radiance * select(alone, 1, weight);
 }
 
 /// The same for a ray that left the scene.
-INLINE Rgb light_from_afar(const SceneView& scene, const Receiver& receiver, float pdf,
+INLINE Rgb light_from_afar(const SceneView& scene, const Receiver& receiver, Real pdf,
                            Vec3 direction) {
     const LightsView& lights = scene.lights;
     Rgb total = {0, 0, 0};
-    auto add = [&](Emission found, float probability) {
+    auto add = [&](Emission found, Real probability) {
         total += found.radiance * mis_weight(pdf, found.pdf * probability);
     };
     if (uses(scene, FEATURE_ENVIRONMENT)) {
@@ -78,7 +92,7 @@ INLINE Rgb light_from_afar(const SceneView& scene, const Receiver& receiver, flo
             lights.environment.probability);
     }
     for (u32 i = 0; uses(scene, FEATURE_RARE_LIGHTS) && i < lights.sun_count; ++i) {
-        const Sun& sun = load(lights.suns + i);
+        Sun sun = load(lights.suns + i);
         add(sun_emission(sun, direction), sun.probability);
     }
     return total;

@@ -15,20 +15,22 @@ struct Shading {
     Vec3 wo;
     /// The true normal and the normal without relief, on the viewer's side.
     Vec3 up, smooth_normal;
-    bool front;
+    /// Common to all paths if the material transmits.
+    Bool front;
 
     INLINE bool has(u32 flags) const { return header.flags & flags; }
 };
 
 /// Follows blends and pairs of sides to the material that scatters this ray, using up `u`.
-INLINE void resolve_material(const SceneView& scene, const Surface& surface, float u, Shading& s) {
+INLINE void resolve_material(const SceneView& scene, const Surface& surface, Real u, Shading& s,
+                             Bool& present) {
     while (s.header.kind >= MATERIAL_BLEND) {
-        bool second = !s.front;
+        Bool second = !s.front;
         if (s.header.kind == MATERIAL_BLEND) {
             const Input& weight = s.material->inputs[INPUT_COLOR];
             second = decide(u, saturate(read_number(scene, weight, surface.point)));
         }
-        s.material = scene.materials + s.material->children[second];
+        s.material = scene.materials + s.material->children[agree(second, present)];
         bool either_side = s.header.kind == MATERIAL_SIDES;
         s.header = load(&s.material->header);
         if (either_side) s.header.flags &= ~MATERIAL_ONE_SIDED;
@@ -36,29 +38,31 @@ INLINE void resolve_material(const SceneView& scene, const Surface& surface, flo
 }
 
 /// The normal with relief, on the viewer's side.
-INLINE Vec3 relief_normal(const SceneView& scene, const Surface& surface, const Shading& s) {
+CPU_OUTLINE Vec3 relief_normal(const SceneView& scene, const Surface& surface, const Shading& s) {
     const Input& relief = s.material->relief;
     Vec3 normal = s.has(MATERIAL_BUMP_MAP) ? bumped_normal(scene, surface, relief)
                                            : mapped_normal(scene, surface, relief);
-    return s.front ? normal : -normal;
+    return select(s.front, normal, -normal);
 }
 
 INLINE Shading shading_at(const SceneView& scene, const Surface& surface, Vec3 wo,
-                          const Sampler& sampler, u32 vertex) {
+                          const Sampler& sampler, Word vertex, Bool& present) {
     Shading s = {};
     s.material = scene.materials + surface.part.material;
     s.header = surface.header;
     s.front = dot(surface.normal, wo) > 0;
     if (uses(scene, FEATURE_RARE_MATERIALS) && s.header.kind >= MATERIAL_BLEND) {
-        resolve_material(scene, surface, sampler.pair(vertex, Decision::Material).x, s);
+        resolve_material(scene, surface, sampler.pair(vertex, Decision::Material).x, s, present);
     }
-    s.up = s.front ? surface.normal : -surface.normal;
-    Vec3 normal = s.smooth_normal = s.front ? surface.shading_normal : -surface.shading_normal;
+    if (s.has(MATERIAL_TRANSMITS)) s.front = agree(s.front, present);
+    s.up = select(s.front, surface.normal, -surface.normal);
+    Vec3 normal = s.smooth_normal =
+        select(s.front, surface.shading_normal, -surface.shading_normal);
     bool pbr = uses(scene, FEATURE_PBR) && s.header.kind == MATERIAL_PBR;
     if (uses(scene, FEATURE_DETAIL) && s.has(MATERIAL_BUMP_MAP | MATERIAL_NORMAL_MAP)) {
         normal = relief_normal(scene, surface, s);
         // A facet that faces away is replaced by the opposite slope of its groove.
-        if (!pbr && dot(normal, wo) <= 0) normal = reflect(normal, s.smooth_normal);
+        if (!pbr) normal = select(dot(normal, wo) <= 0, reflect(normal, s.smooth_normal), normal);
     }
     if (pbr) normal = keep_reflection_above(normal, wo, s.up);
     normal = lean_towards(normal, wo, 1e-3f);
@@ -71,15 +75,15 @@ INLINE Shading shading_at(const SceneView& scene, const Surface& surface, Vec3 w
 
 /// The share of the BSDF's value that the geometry lets through towards `wi`, in world space.
 /// Tilted normals must not send a reflection into the surface, or light would leak through it.
-INLINE float geometry_factor(const SceneView& scene, const Shading& s, Vec3 wi) {
-    if (!s.has(MATERIAL_TRANSMITS) && dot(s.up, wi) <= 0) return 0;
+INLINE Real geometry_factor(const SceneView& scene, const Shading& s, Vec3 wi) {
+    Bool leaks = !s.has(MATERIAL_TRANSMITS) && dot(s.up, wi) <= 0;
     if (!uses(scene, FEATURE_DETAIL) || !s.has(MATERIAL_BUMP_MAP | MATERIAL_NORMAL_MAP) ||
         s.header.kind == MATERIAL_PBR) {
-        return 1;
+        return select(leaks, 0.0f, 1.0f);
     }
-    float cos_light = dot(s.smooth_normal, wi);
-    if (cos_light * dot(s.frame.z, wi) <= 0) return 0;
-    return relief_shadowing(dot(s.smooth_normal, s.frame.z), cos_light);
+    Real cos_light = dot(s.smooth_normal, wi);
+    return select(leaks || cos_light * dot(s.frame.z, wi) <= 0, 0,
+                  relief_shadowing(dot(s.smooth_normal, s.frame.z), cos_light));
 }
 
 }  // namespace weft

@@ -6,37 +6,38 @@
 namespace weft {
 
 /// `SceneView::tables` starts with the linear value of each sRGB byte.
-INLINE Vec4 read_texel(const Texture& texture, const float* tables, u32 x, u32 y) {
-    u32 index = y * texture.width + x;
+INLINE Vec4 read_texel(const Texture& texture, const float* tables, Word x, Word y) {
+    Word index = y * texture.width + x;
     bool srgb = texture.flags & TEXTURE_SRGB;
     if (texture.format == TEXELS_BYTES) {
-        u32 texel = static_cast<const u32*>(texture.texels)[index];
-        u32 r = texel & 255, g = texel >> 8 & 255, b = texel >> 16 & 255;
-        float alpha = float(texel >> 24) * (1.0f / 255);
-        if (srgb) return {tables[r], tables[g], tables[b], alpha};
-        return with_w(Vec3{float(r), float(g), float(b)} * (1.0f / 255), alpha);
+        Word texel = gather(static_cast<const u32*>(texture.texels), index);
+        Word r = texel & 255, g = texel >> 8 & 255, b = texel >> 16 & 255;
+        Real alpha = Real(texel >> 24) * (1.0f / 255);
+        if (srgb) return {gather(tables, r), gather(tables, g), gather(tables, b), alpha};
+        return with_w(Vec3{Real(r), Real(g), Real(b)} * (1.0f / 255), alpha);
     }
     if (texture.format == TEXELS_FLOATS)
-        return load(static_cast<const Vec4*>(texture.texels) + index);
-    const u16* words = static_cast<const u16*>(texture.texels) + 4 * u64(index);
+        return gather(static_cast<const Stored<Vec4>*>(texture.texels), index);
+    const u32* pairs = static_cast<const u32*>(texture.texels);
     auto channel = [&](u32 i) {
-        float value = float(words[i]) * (1.0f / 65535);
+        Real value =
+            Real(gather(pairs + i / 2, 2 * index) >> 16 * (i % 2) & 65535) * (1.0f / 65535);
         if (!srgb || i == 3) return value;
-        return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
+        return select(value <= 0.04045f, value / 12.92f, powf((value + 0.055f) / 1.055f, 2.4f));
     };
     return {channel(0), channel(1), channel(2), channel(3)};
 }
 
 /// The two texels around a coordinate, and the weight of the second.
 struct TexelSpan {
-    u32 first, second;
-    float weight;
+    Word first, second;
+    Real weight;
     /// How fast the weight changes with the coordinate.
-    float slope;
+    Real slope;
 };
 
-INLINE TexelSpan texel_span(float u, u32 size, u32 wrap, bool nearest) {
-    float slope = float(size);
+INLINE TexelSpan texel_span(Real u, u32 size, u32 wrap, bool nearest) {
+    Real slope = float(size);
     if (wrap == WRAP_REPEAT) u -= round_down(u);
     if (wrap == WRAP_MIRROR) {
         u -= 2 * round_down(u / 2 + 0.5f);
@@ -44,11 +45,12 @@ INLINE TexelSpan texel_span(float u, u32 size, u32 wrap, bool nearest) {
         u = fabsf(u);
     }
     // Saturating also turns a NaN into a texel that exists.
-    float x = saturate(u) * float(size) + (nearest ? 1.0f : 0.5f);
-    u32 second = u32(x), last = size - 1;
+    Real x = saturate(u) * float(size) + (nearest ? 1.0f : 0.5f);
+    Word second = Word(x);
+    u32 last = size - 1;
     bool repeats = wrap == WRAP_REPEAT;
-    return {second == 0 ? (repeats ? last : 0) : second - 1,
-            second > last ? (repeats ? 0 : last) : second, nearest ? 0 : x - float(second),
+    return {select(second == 0, Word(repeats ? last : 0), second - 1),
+            select(second > last, Word(repeats ? 0 : last), second), nearest ? 0 : x - Real(second),
             nearest ? 0 : slope};
 }
 
@@ -81,8 +83,9 @@ OUTLINE Vec4 filter_texture(const Texture* source, const float* tables, Vec2 fir
     const Texture& texture = load(source);
     Vec2 uv = pattern_uv(texture, first_uv, second_uv);
     if (texture.format == TEXELS_CHECKER) {
-        bool odd = (uv.x - round_down(uv.x) > 0.5f) != (uv.y - round_down(uv.y) > 0.5f);
-        return load(static_cast<const Vec4*>(texture.texels) + odd);
+        Bool odd = (uv.x - round_down(uv.x) > 0.5f) != (uv.y - round_down(uv.y) > 0.5f);
+        return gather(static_cast<const Stored<Vec4>*>(texture.texels),
+                      select(odd, Word(1), Word(0)));
     }
     TexelQuad quad = TexelQuad::around(texture, tables, uv);
     return lerp(lerp(quad.top_left, quad.top_right, quad.x.weight),
@@ -93,8 +96,9 @@ INLINE Vec4 read_texture(const SceneView& scene, u32 index, const TexturePoint& 
     return filter_texture(scene.textures + index, scene.tables, point.uv, point.second_uv);
 }
 
-INLINE float channel_of(const Texture& texture, Vec4 texel) {
-    return dot(xyz(texture.channel), xyz(texel)) + texture.channel.w * texel.w;
+INLINE Real channel_of(const Texture& texture, Vec4 texel) {
+    Vec4 weights = texture.channel;
+    return dot(xyz(weights), xyz(texel)) + weights.w * texel.w;
 }
 
 INLINE Rgb read_color(const SceneView& scene, const Input& source, const TexturePoint& point) {
@@ -103,12 +107,19 @@ INLINE Rgb read_color(const SceneView& scene, const Input& source, const Texture
     return input.value * xyz(read_texture(scene, input.texture, point));
 }
 
-INLINE float read_number(const SceneView& scene, const Input& source, const TexturePoint& point) {
+INLINE Real read_number(const SceneView& scene, const Input& source, const TexturePoint& point) {
     Input input = load(&source);
-    if (!uses(scene, FEATURE_TEXTURES) || input.texture == NONE)
-        return input.value.x + input.value.y;
+    Vec3 value = input.value;
+    if (!uses(scene, FEATURE_TEXTURES) || input.texture == NONE) return value.x + value.y;
     Vec4 texel = read_texture(scene, input.texture, point);
-    return input.value.x * channel_of(scene.textures[input.texture], texel) + input.value.y;
+    return value.x * channel_of(scene.textures[input.texture], texel) + value.y;
+}
+
+/// The share of rays that a masked material stops at this point.
+INLINE Real opacity_at(const SceneView& scene, const Material& material,
+                       const TexturePoint& point) {
+    Real opacity = read_number(scene, material.opacity, point) * point.tint.w;
+    return material.cutoff < 0 ? saturate(opacity) : select(opacity >= material.cutoff, 1.0f, 0.0f);
 }
 
 /// Reads the inputs of one material at one point.
@@ -117,8 +128,8 @@ struct InputReader {
     const Input* inputs;
     const TexturePoint& point;
 
-    INLINE float number(u32 slot) const { return read_number(scene, inputs[slot], point); }
-    INLINE float share(u32 slot) const { return saturate(number(slot)); }
+    INLINE Real number(u32 slot) const { return read_number(scene, inputs[slot], point); }
+    INLINE Real share(u32 slot) const { return saturate(number(slot)); }
     INLINE Rgb color(u32 slot) const { return read_color(scene, inputs[slot], point); }
 };
 
@@ -133,7 +144,7 @@ INLINE Vec2 read_gradient(const SceneView& scene, const Input& input, const Text
     Vec4 down = lerp(q.bottom_left - q.top_left, q.bottom_right - q.top_right, q.x.weight);
     Vec3 gradient = texture.u_row * (channel_of(texture, across) * q.x.slope) +
                     texture.v_row * (channel_of(texture, down) * q.y.slope);
-    return Vec2{gradient.x, gradient.y} * input.value.x;
+    return Vec2{gradient.x, gradient.y} * Vec3(input.value).x;
 }
 
 }  // namespace weft

@@ -11,8 +11,8 @@ struct Frame {
     /// Some frame around a unit vector (Duff et al. 2017, "Building an Orthonormal Basis,
     /// Revisited").
     static INLINE Frame around(Vec3 z) {
-        float sign = copysignf(1.0f, z.z);
-        float a = -1 / (sign + z.z), b = z.x * z.y * a;
+        Real sign = copysignf(1.0f, z.z);
+        Real a = -1 / (sign + z.z), b = z.x * z.y * a;
         return {
             {1 + sign * z.x * z.x * a, sign * b, -sign * z.x}, {b, sign + z.y * z.y * a, -z.y}, z};
     }

@@ -9,17 +9,33 @@
 #define OUTLINE __noinline__
 // For long functions with several callers: a kernel that outgrows the instruction cache crawls.
 #define ONE_COPY __noinline__
+// For large branches, which would make one function too long for the CPU's compiler.
+#define CPU_OUTLINE INLINE
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 #else
 #define WEFT_GPU 0
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
+
+#define WEFT_JOIN_EXPANDED(a, b) a##b
+#define WEFT_JOIN(a, b) WEFT_JOIN_EXPANDED(a, b)
+// Each instruction set, and each width of `Real`, has its own namespace, so that the linker cannot
+// mix their functions.
+#ifdef WEFT_SHADES
+#define weft WEFT_JOIN(WEFT_BUILD, _shading)
+#else
+#define weft WEFT_BUILD
+#endif
+
 #define INLINE inline __attribute__((always_inline))
 #define INLINED __attribute__((always_inline))
-#define OUTLINE inline __attribute__((noinline))
-#define ONE_COPY INLINE
+#define OUTLINE inline __attribute__((noinline, flatten))
+#define ONE_COPY OUTLINE
+#define CPU_OUTLINE OUTLINE
 #define UNROLL _Pragma("GCC unroll 8")
+#define FULLY_UNROLL _Pragma("GCC unroll 64")
 #define ROLLED
 #endif
 

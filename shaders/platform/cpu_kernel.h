@@ -1,6 +1,5 @@
 // Makes a function over a range of indices of each kernel in a kernel list.
-// The CPU code is compiled once for each instruction set, with `weft` defined as the name
-// of that build's namespace.
+// The CPU code is compiled once for each instruction set, with `WEFT_BUILD` defined as its name.
 #pragma once
 
 #include "platform/counters.h"
@@ -21,18 +20,21 @@ struct FlushToZero {
 #endif
 };
 
+template <auto Kernel, class Arguments>
+INLINE void for_each_index(const Arguments& arguments, u32 begin, u32 end) {
+    for (u32 index = begin; index < end; ++index) Kernel(arguments, index);
+}
+
 }  // namespace weft
 
-#define WEFT_JOIN_EXPANDED(a, b) a##b
-#define WEFT_JOIN(a, b) WEFT_JOIN_EXPANDED(a, b)
-
 /// Exports `<build>_<name>`, which the Rust side declares from the same kernel lists.
-#define WEFT_KERNEL(name, Arguments)                                                 \
-    extern "C" void WEFT_JOIN(weft, _##name)(const void* arguments, weft::u32 begin, \
-                                             weft::u32 end) {                        \
-        [[maybe_unused]] weft::FlushToZero mode;                                     \
-        for (weft::u32 index = begin; index < end; ++index) {                        \
-            weft::name(*static_cast<const weft::Arguments*>(arguments), index);      \
-        }                                                                            \
-        weft::flush_counters();                                                      \
+#define WEFT_RANGE_KERNEL(name, Arguments, function)                                       \
+    extern "C" void WEFT_JOIN(WEFT_BUILD, _##name)(const void* arguments, weft::u32 begin, \
+                                                   weft::u32 end) {                        \
+        using namespace weft;                                                              \
+        [[maybe_unused]] FlushToZero mode;                                                 \
+        function(*static_cast<const Arguments*>(arguments), begin, end);                   \
+        flush_counters();                                                                  \
     }
+
+#define WEFT_KERNEL(name, Arguments) WEFT_RANGE_KERNEL(name, Arguments, for_each_index<weft::name>)

@@ -3,18 +3,39 @@
 
 #include "abi/probe.h"
 #include "bsdf/scatter.h"
-#include "geometry/bvh.h"
 #include "integrator/camera.h"
 #include "light/lights.h"
 
+#if WEFT_GPU
+#include "geometry/bvh.h"
+#else
+#include "geometry/ray_batch.h"
+#endif
+
 namespace weft {
+
+/// Every lane holds the same question.
+template <bool AnyHit>
+INLINE Hit trace_probe(const SceneView& scene, const Ray& ray) {
+#if WEFT_GPU
+    return trace_ray<AnyHit>(scene, ray);
+#else
+    Stored<Ray> stored;
+    Stored<Hit> hit;
+    deposit(true, ray, [&](u32) { return &stored; });
+    const void* rays = &stored;
+    WEFT_TRACE_BATCH(&scene, &rays, &hit, 1, AnyHit);
+    return hit;
+#endif
+}
 
 /// Directions are in world space.
 INLINE ProbeAnswer probe_bsdf(const SceneView& scene, const ProbeQuestion& question) {
     Vec3 wo = question.point;
     Surface surface =
         surface_at(scene, {wo, -wo, FAR_AWAY, 0}, {1, question.index, 0, {0.3f, 0.3f}});
-    Shading shading = shading_at(scene, surface, wo, Sampler{}, 1);
+    Bool present = true;
+    Shading shading = shading_at(scene, surface, wo, Sampler{}, 1, present);
     ScatterQuery query = {true, true, shading.frame.to_local(question.direction), question.u};
     Scattering found = scatter(scene, surface, shading, query);
     const BsdfSample& next = found.next;
@@ -25,25 +46,26 @@ INLINE ProbeAnswer probe_bsdf(const SceneView& scene, const ProbeQuestion& quest
             found.light.value,
             found.light.pdf,
             found.albedo,
-            found.mirror_like};
+            select(found.mirror_like, Word(1), Word(0))};
 }
 
 /// `hit` is what lies in this direction.
 INLINE Emission light_towards(const SceneView& scene, const Receiver& receiver, const Ray& ray,
                               const Hit& hit) {
-    if (hit.found()) {
+    if (common(hit.found())) {
         Surface surface = surface_at(scene, ray, hit);
-        bool front = dot(surface.normal, ray.direction) < 0;
+        bool front = common(dot(surface.normal, ray.direction) < 0);
         if (!(surface.header.flags & (front ? MATERIAL_EMITS : MATERIAL_EMITS_BOTH_SIDES)))
             return {};
         return {light_from_surface(scene, receiver, SINGLE_DIRECTION, surface, hit.primitive),
                 surface_light_pdf(scene, receiver, surface, hit.primitive)};
     }
     const LightsView& lights = scene.lights;
-    float pdf = lights.environment.probability *
-                environment_emission(lights.environment, receiver.normal, ray.direction).pdf;
+    Real pdf = lights.environment.probability *
+               environment_emission(lights.environment, receiver.normal, ray.direction).pdf;
     for (u32 i = 0; i < lights.sun_count; ++i) {
-        pdf += lights.suns[i].probability * sun_emission(lights.suns[i], ray.direction).pdf;
+        Sun sun = lights.suns[i];
+        pdf += sun.probability * sun_emission(sun, ray.direction).pdf;
     }
     return {light_from_afar(scene, receiver, SINGLE_DIRECTION, ray.direction), pdf};
 }
@@ -56,15 +78,16 @@ INLINE ProbeAnswer probe_with_ray(const SceneView& scene, u32 topic,
     Ray ray = {question.point, question.direction, FAR_AWAY, 0};
     if (topic == PROBE_LIGHT_SAMPLE) {
         LightSample sample = sample_lights(scene, receiver, question.u);
-        if (sample.pdf == 0) return answer;
+        if (common(sample.pdf == 0)) return answer;
         answer = {sample.wi, sample.pdf, sample.weight, 1, {}, 0, {}, 0};
         ray = {question.point, sample.wi, sample.reach, 0};
     }
-    if (topic != PROBE_LIGHT_VALUE) answer.index = BvhTracer::occluded(scene, ray);
-    if (topic == PROBE_LIGHT_SAMPLE) return answer.index ? ProbeAnswer{} : answer;
-    Hit hit = BvhTracer::closest(scene, ray);
+    if (topic != PROBE_LIGHT_VALUE)
+        answer.index = u32(common(trace_probe<true>(scene, ray).found()));
+    if (topic == PROBE_LIGHT_SAMPLE) return common(answer.index) ? ProbeAnswer{} : answer;
+    Hit hit = trace_probe<false>(scene, ray);
     if (topic == PROBE_RAY) {
-        answer.density = hit.found() ? hit.distance : FAR_AWAY;
+        answer.density = select(hit.found(), hit.distance, FAR_AWAY);
     } else {
         Emission found = light_towards(scene, receiver, ray, hit);
         answer.value = found.radiance;
@@ -73,7 +96,7 @@ INLINE ProbeAnswer probe_with_ray(const SceneView& scene, u32 topic,
     return answer;
 }
 
-INLINE void probe(const ProbeArguments& arguments, u32 index) {
+CPU_OUTLINE void probe(const ProbeArguments& arguments, u32 index) {
     const SceneView& scene = arguments.scene;
     ProbeQuestion question = arguments.questions[index];
     ProbeAnswer answer = {};
@@ -86,14 +109,14 @@ INLINE void probe(const ProbeArguments& arguments, u32 index) {
         answer.index = pick.light;
         answer.pdf = pick.probability;
         answer.density =
-            pick_probability(lights.nodes, receiver, lights.lights[question.index].node);
+            pick_probability(lights.nodes, receiver, gather(lights.lights, question.index).node);
     } else if (arguments.topic == PROBE_FILTER) {
         Vec2 offset = sample_filter(arguments.camera, question.u);
         answer.wi = {offset.x, offset.y, 0};
     } else {
         answer = probe_with_ray(scene, arguments.topic, question);
     }
-    arguments.answers[index] = answer;
+    deposit(true, answer, [&](u32) { return arguments.answers + index; });
 }
 
 }  // namespace weft

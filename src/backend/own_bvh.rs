@@ -1,14 +1,15 @@
 //! Acceleration structures for the backends that traverse weft's own BVH.
 
+use bytemuck::Pod;
+
 use super::{Acceleration, Buffer, Processor};
 use crate::abi::BVH_STACK_SIZE;
 use crate::error::{Error, Result};
-use crate::prepare::{BlockData, Bvh, Placement};
+use crate::prepare::{BlockData, Bvh, Items, Placement};
 use crate::scene::Bounds;
 
 pub(super) fn over_block(processor: &Processor, block: &BlockData) -> Result<Acceleration> {
-    let bvh = Bvh::over_block(block);
-    upload(processor, &bvh, block.bounds(), bvh.depth)
+    build(processor, &Items::of_block(block), block.bounds(), 0)
 }
 
 pub(super) fn over_scene(
@@ -23,13 +24,28 @@ pub(super) fn over_scene(
         .iter()
         .map(|each| blocks[each.block].bounds.transformed(&each.transform))
         .collect();
-    let bvh = Bvh::over_instances(&bounds);
+    let items = Items::of_instances(&bounds);
     let deepest_block = blocks.iter().map(|block| block.stack).max().unwrap_or(0);
     // Entering an instance also sets its waiting siblings aside.
-    upload(processor, &bvh, bounds.into_iter().collect(), bvh.depth + 1 + deepest_block)
+    build(processor, &items, bounds.into_iter().collect(), 1 + deepest_block)
 }
 
-fn upload(processor: &Processor, bvh: &Bvh, bounds: Bounds, stack: u32) -> Result<Acceleration> {
+/// `below` is the stack that the items themselves need.
+fn build(processor: &Processor, items: &Items, bounds: Bounds, below: u32) -> Result<Acceleration> {
+    if processor.is_gpu() {
+        upload(processor, &Bvh::compressed(items), bounds, below)
+    } else {
+        upload(processor, &Bvh::wide(items), bounds, below)
+    }
+}
+
+fn upload<Node: Pod, Leaf: Pod>(
+    processor: &Processor,
+    bvh: &Bvh<Node, Leaf>,
+    bounds: Bounds,
+    below: u32,
+) -> Result<Acceleration> {
+    let stack = bvh.depth + below;
     if stack > BVH_STACK_SIZE {
         return Err(Error::Setting(format!(
             "the scene's shapes nest {stack} levels deep, past the limit of {BVH_STACK_SIZE}; \
@@ -37,7 +53,7 @@ fn upload(processor: &Processor, bvh: &Bvh, bounds: Bounds, stack: u32) -> Resul
         )));
     }
     let nodes = Buffer::of(processor, &bvh.nodes, "the BVH")?;
-    let primitives = Buffer::of(processor, &bvh.primitives, "the BVH")?;
+    let primitives = Buffer::of(processor, &bvh.leaves, "the BVH")?;
     let addresses = (nodes.address(), primitives.address());
     Ok(Acceleration {
         memory: vec![nodes, primitives],

@@ -119,7 +119,7 @@ impl<'a> MeshPlacer<'a> {
                 tangent.w
             }),
             second_uv: self.mesh.uvs[1].get(index).copied().unwrap_or_default(),
-            color: color.to_array().map(|channel| (channel * 65535.0).round() as u16),
+            color: bytemuck::cast(color.to_array().map(|value| (value * 65535.0).round() as u16)),
         }
     }
 }

@@ -35,8 +35,8 @@ impl Lights {
         lights.nodes = light_tree::build(&lights.clusters, &mut lights.entries);
         lights.add_distant(scene.environment.as_ref());
         let rare = |light: &abi::Light| {
-            u32::from(light.kind) >= abi::LIGHT_QUADRIC
-                || u32::from(light.flags) & abi::LIGHT_VARIES != 0
+            light.traits & abi::LIGHT_KIND >= abi::LIGHT_QUADRIC
+                || light.traits & abi::LIGHT_VARIES != 0
         };
         lights.features |= flag(!lights.entries.is_empty(), abi::FEATURE_LOCAL_LIGHTS)
             | flag(lights.entries.len() > 1, abi::FEATURE_LIGHT_TREE)
@@ -63,7 +63,7 @@ impl Lights {
             let second = Vec3::X / range.max(f32::MIN_POSITIVE);
             let entry = abi::Light {
                 position,
-                kind: abi::LIGHT_POINT as u16,
+                traits: abi::LIGHT_POINT,
                 second,
                 radiance: intensity,
                 ..Default::default()
@@ -95,7 +95,7 @@ impl Lights {
                         outer_angle.cos(),
                     ),
                 };
-                (entry.kind, entry.first) = (kind as u16, direction.as_vec3());
+                (entry.traits, entry.first) = (kind, direction.as_vec3());
                 (entry.second.y, entry.second.z) = (1.0 / (full - dark), -dark / (full - dark));
                 self.add(
                     entry,

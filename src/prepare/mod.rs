@@ -1,7 +1,6 @@
 //! Turns a scene into the flat arrays that the shaders read. Nothing here touches a device.
 
 mod albedo;
-mod balanced;
 mod block;
 mod bvh;
 mod camera;
@@ -16,7 +15,7 @@ mod surface_lights;
 mod texture;
 
 pub(crate) use block::BlockData;
-pub(crate) use bvh::Bvh;
+pub(crate) use bvh::{Bvh, Items};
 pub(crate) use camera::camera_view;
 pub(crate) use environment::{EnvironmentMap, to_map};
 pub(crate) use layout::{BlockPlan, Layout, Placement};

@@ -15,10 +15,10 @@ use crate::scene::{Material, Mesh, Opacity, Part, Scene, Shape, luminance};
 fn emitter(part: &Part, material: &Material) -> abi::Light {
     let varies =
         material.emission.texture.is_some() || !matches!(material.opacity, Opacity::Opaque);
-    let flags =
+    let traits =
         flag(varies, abi::LIGHT_VARIES) | flag(material.emits_both_sides, abi::LIGHT_TWO_SIDED);
     abi::Light {
-        flags: flags as u16,
+        traits,
         material: part.material as u32,
         radiance: material.emission.factor,
         ..Default::default()
@@ -74,7 +74,7 @@ impl Lights {
             face
         };
         let base = emitter(part, material);
-        let varies = u32::from(base.flags) & abi::LIGHT_VARIES != 0;
+        let varies = base.traits & abi::LIGHT_VARIES != 0;
         let mut faces = mesh.triangles.iter().map(face).peekable();
         while let Some(mut face) = faces.next() {
             let paired = !varies && faces.next_if(|next| face.turn_to_pair_with(next)).is_some();
@@ -84,7 +84,7 @@ impl Lights {
                 position: a,
                 first: b - a,
                 second: c - a,
-                kind: kind as u16,
+                traits: base.traits | kind,
                 detail: self.uvs.len() as u32,
                 ..base
             };
@@ -109,12 +109,11 @@ impl Lights {
         let round =
             (axes.transpose() * axes / (radius * radius)).abs_diff_eq(glam::DMat3::IDENTITY, 1e-5);
         let mut light = emitter(part, material);
-        if matches!(part.shape, Shape::Sphere) && round && light.flags == 0 && !part.flipped {
-            light.kind = abi::LIGHT_SPHERE as u16;
+        if matches!(part.shape, Shape::Sphere) && round && light.traits == 0 && !part.flipped {
+            light.traits = abi::LIGHT_SPHERE;
             (light.position, light.first.x) = (part.transform.translation.as_vec3(), radius as f32);
         } else {
-            light.kind = abi::LIGHT_QUADRIC as u16;
-            light.flags |= flag(part.flipped, abi::LIGHT_FLIPPED) as u16;
+            light.traits |= abi::LIGHT_QUADRIC | flag(part.flipped, abi::LIGHT_FLIPPED);
             light.detail = self.quadrics.len() as u32;
             self.quadrics.push(quadric(part, 0));
         }
@@ -123,7 +122,7 @@ impl Lights {
         let outline = PI * axes.x_axis.cross(across).length() as f32;
         let mean = mean_luminance(material, [Vec2::ZERO, Vec2::X * 2.0, Vec2::Y * 2.0]);
         let mut cluster = Cluster::new(&part.bounds().to_outer_floats(), outline * mean);
-        if u32::from(light.kind) == abi::LIGHT_SPHERE {
+        if light.traits == abi::LIGHT_SPHERE {
             cluster.radius = radius as f32;
         } else if matches!(part.shape, Shape::Disk) && !material.emits_both_sides {
             let normal = axes.z_axis.normalize().as_vec3();

@@ -75,6 +75,7 @@ impl Backend for CpuBackend {
         Ok(Box::new(CpuTracer {
             initial: self.0.function("initial")?,
             refine: self.0.function("refine")?,
+            threads: self.0.trace.current_num_threads() as u32,
         }))
     }
 }
@@ -82,6 +83,7 @@ impl Backend for CpuBackend {
 struct CpuTracer {
     initial: RangeFunction,
     refine: RangeFunction,
+    threads: u32,
 }
 
 impl Tracer for CpuTracer {
@@ -93,9 +95,10 @@ impl Tracer for CpuTracer {
         paths: u32,
     ) -> Result<()> {
         let Stream::Cpu(stream) = stream else { unreachable!("the cpu backend has CPU streams") };
+        // Vector lanes stand idle at the end of each share, and threads at the end of the launch.
+        let share = (paths / (8 * self.threads)).clamp(256, 8192).next_multiple_of(64);
+        let function = if initial { self.initial } else { self.refine };
         // SAFETY: the caller's promise; both functions take a `Launch`.
-        unsafe {
-            stream.launch(if initial { self.initial } else { self.refine }, *launch, paths, 256)
-        }
+        unsafe { stream.launch(function, *launch, paths, share) }
     }
 }

@@ -1,0 +1,54 @@
+// Traverses the CPU's BVH with many rays at a time.
+//
+// One ray alone waits for each node to load, and mispredicts what to visit next. Here all rays that
+// are at a node take a step, then all that are at a leaf: steps overlap, and few branches remain.
+#pragma once
+
+#include "geometry/wide_walk.h"
+
+namespace weft {
+
+/// As many as stay in the first cache.
+constexpr u32 WALKS_AT_ONCE = 64;
+
+/// Takes each of the walks, which must be started, to its end.
+template <bool AnyHit>
+OUTLINE void finish_walks(const SceneView& scene, WideWalk* walks, u32 count) {
+    WideWalk *at_node[WALKS_AT_ONCE + 1], *at_leaf[WALKS_AT_ONCE + 1];
+    for (u32 i = 0; i < count; ++i) at_node[i] = walks + i;
+    size_t nodes = count, leaves = 0;
+    // Both lists are written, and only the right one grows.
+    auto sort = [&](WideWalk* walk, u32 next) INLINED {
+        while (__builtin_expect(next & WIDE_OTHER, 0)) next = walk->visit_other<AnyHit>(scene);
+        at_node[nodes] = at_leaf[leaves] = walk;
+        nodes += next & WIDE_NODE;
+        leaves += (next & WIDE_LEAF) / WIDE_LEAF;
+    };
+    while (nodes + leaves > 0) {
+        size_t waiting = nodes;
+        nodes = 0;
+        for (size_t i = 0; i < waiting; ++i) {
+            WideWalk* walk = at_node[i];
+            sort(walk, walk->visit_node<AnyHit>());
+        }
+        waiting = leaves;
+        leaves = 0;
+        for (size_t i = 0; i < waiting; ++i) {
+            WideWalk* walk = at_leaf[i];
+            sort(walk, walk->visit_leaf<AnyHit>(scene));
+        }
+    }
+}
+
+template <bool AnyHit>
+INLINE void trace_rays(const SceneView& scene, const Ray* const* rays, Hit* hits, u32 count) {
+    WideWalk walks[WALKS_AT_ONCE];
+    for (u32 batches = divide_up(count, WALKS_AT_ONCE); batches > 0; --batches) {
+        u32 size = count / batches;
+        for (u32 i = 0; i < size; ++i) walks[i].start(scene, *rays[i], hits[i]);
+        finish_walks<AnyHit>(scene, walks, size);
+        rays += size, hits += size, count -= size;
+    }
+}
+
+}  // namespace weft

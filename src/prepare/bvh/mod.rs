@@ -1,0 +1,65 @@
+//! Builds the eight-wide BVHs that the cuda and cpu backends traverse: first a binary tree, which
+//! each of the two then collapses into its own format.
+
+mod balanced;
+mod compressed;
+mod items;
+mod wide;
+
+pub(crate) use items::Items;
+use obvhs::aabb::Aabb;
+use obvhs::bvh2::Bvh2;
+use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
+use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
+
+use crate::abi;
+
+pub(crate) struct Bvh<Node, Leaf> {
+    /// The root comes first, and exists even when there are no leaves.
+    pub nodes: Vec<Node>,
+    pub leaves: Vec<Leaf>,
+    /// The most nodes between the root and a leaf.
+    pub depth: u32,
+}
+
+/// A binary tree of at most this many levels is collapsed by recursion.
+const DEEPEST_BINARY_TREE: u32 = 160;
+
+impl<Node, Leaf> Bvh<Node, Leaf> {
+    /// There must be a box.
+    fn build(boxes: &[Aabb], collapse: impl Fn(&Bvh2) -> Self) -> Self {
+        // Boxes that coincide are merged one at a time, into a chain. Two levels share the stack.
+        Some(binary_tree(boxes))
+            .filter(|binary| binary_depth(binary) <= DEEPEST_BINARY_TREE)
+            .map(|binary| collapse(&binary))
+            .filter(|wide| wide.depth < abi::BVH_STACK_SIZE * 2 / 3)
+            .unwrap_or_else(|| collapse(&balanced::balanced_tree(boxes)))
+    }
+}
+
+/// Each of its leaves holds one box.
+fn binary_tree(boxes: &[Aabb]) -> Bvh2 {
+    // Larger scenes trade some of the tree's quality for the time that it takes to build.
+    let (search, reinsertion) = match boxes.len() {
+        ..20_000 => (PlocSearchDistance::Medium, 1.0),
+        20_000..800_000 => (PlocSearchDistance::Medium, 0.15),
+        _ => (PlocSearchDistance::Low, 0.02),
+    };
+    let indices = (0..boxes.len() as u32).collect();
+    let mut builder = PlocBuilder::with_capacity(boxes.len());
+    let mut binary = builder.build(search, boxes, indices, SortPrecision::U64, 2);
+    ReinsertionOptimizer::default().run(&mut binary, reinsertion, None);
+    binary
+}
+
+fn binary_depth(tree: &Bvh2) -> u32 {
+    let (mut waiting, mut deepest) = (vec![(0, 1)], 1);
+    while let Some((index, depth)) = waiting.pop() {
+        let node = &tree.nodes[index as usize];
+        deepest = deepest.max(depth);
+        if !node.is_leaf() {
+            waiting.extend([(node.first_index, depth + 1), (node.first_index + 1, depth + 1)]);
+        }
+    }
+    deepest
+}

@@ -1,0 +1,176 @@
+//! The CPU's format: eight exact boxes a node, and eight triangles a leaf, one to a vector lane.
+//!
+//! The binary tree is collapsed at the least expected cost, by the dynamic programme of Ylitie,
+//! Karras and Laine 2017, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs".
+
+use glam::{BVec3A, Vec3A};
+use obvhs::bvh2::Bvh2;
+
+use super::{Bvh, Items};
+use crate::abi;
+
+const WIDTH: usize = 8;
+/// The time to test a leaf, over the time to test a node.
+const LEAF_COST: f32 = 1.5;
+
+impl Bvh<abi::WideNode, abi::WideLeaf> {
+    pub fn wide(items: &Items) -> Self {
+        if items.boxes.is_empty() {
+            return Self { nodes: vec![empty_node()], leaves: Vec::new(), depth: 1 };
+        }
+        Self::build(&items.boxes, |binary| {
+            let mut collapse = Collapse {
+                binary,
+                items,
+                choices: vec![Choice::default(); binary.nodes.len()],
+                tree: Self { nodes: Vec::new(), leaves: Vec::new(), depth: 1 },
+            };
+            collapse.choose(0);
+            collapse.add_node(0, 1);
+            collapse.tree
+        })
+    }
+}
+
+/// The cheapest ways to lay out one binary node's subtree.
+#[derive(Clone, Copy, Default)]
+struct Choice {
+    /// As one child of a wide node, whether it is a leaf.
+    leaf: bool,
+    /// At n − 1, given n places among a wide node's children, how many its first child gets; 0
+    /// where it is better kept in one place. The last entry is for a wide node of its own.
+    first_share: [u8; WIDTH],
+}
+
+struct Subtree {
+    /// At n − 1, the least cost in n places.
+    costs: [f32; WIDTH - 1],
+    /// More than a leaf holds, if it has anything but triangles.
+    size: usize,
+}
+
+struct Collapse<'a> {
+    binary: &'a Bvh2,
+    items: &'a Items<'a>,
+    choices: Vec<Choice>,
+    tree: Bvh<abi::WideNode, abi::WideLeaf>,
+}
+
+impl Collapse<'_> {
+    fn item(&self, leaf: usize) -> u32 {
+        self.binary.primitive_indices[self.binary.nodes[leaf].first_index as usize]
+    }
+
+    fn first_child(&self, index: usize) -> Option<usize> {
+        let node = &self.binary.nodes[index];
+        (!node.is_leaf()).then_some(node.first_index as usize)
+    }
+
+    fn choose(&mut self, index: usize) -> Subtree {
+        let area = self.binary.nodes[index].aabb().half_area();
+        let Some(child) = self.first_child(index) else {
+            self.choices[index].leaf = true;
+            let size = if self.items.is_triangle(self.item(index)) { 1 } else { WIDTH + 1 };
+            return Subtree { costs: [area * LEAF_COST; WIDTH - 1], size };
+        };
+        let (first, second) = (self.choose(child), self.choose(child + 1));
+        let divide = |places: usize| {
+            let cost = |share: usize| first.costs[share - 1] + second.costs[places - share - 1];
+            let cheaper = |best: usize, next| if cost(next) < cost(best) { next } else { best };
+            let share = (1..places).fold(places / 2, cheaper);
+            (cost(share), share as u8)
+        };
+        let (size, (opened, share)) = (first.size + second.size, divide(WIDTH));
+        let choice = &mut self.choices[index];
+        choice.first_share[WIDTH - 1] = share;
+        choice.leaf = size <= WIDTH && area * LEAF_COST <= area + opened;
+        let mut costs = [if choice.leaf { area * LEAF_COST } else { area + opened }; WIDTH - 1];
+        for places in 2..WIDTH {
+            let (cost, share) = divide(places);
+            if cost < costs[0] {
+                (costs[places - 1], choice.first_share[places - 1]) = (cost, share);
+            }
+        }
+        Subtree { costs, size }
+    }
+
+    /// Lists the binary nodes that stand for a subtree in at most so many places.
+    fn gather(&self, index: usize, places: usize, found: &mut Vec<usize>) {
+        let share = usize::from(self.choices[index].first_share[places - 1]);
+        match self.first_child(index).filter(|_| share > 0) {
+            Some(child) => {
+                self.gather(child, share, found);
+                self.gather(child + 1, places - share, found);
+            }
+            None => found.push(index),
+        }
+    }
+
+    fn add_node(&mut self, index: usize, depth: u32) -> u32 {
+        let (place, mut node, mut children) = (self.tree.nodes.len(), empty_node(), Vec::new());
+        self.tree.nodes.push(node);
+        self.tree.depth = self.tree.depth.max(depth);
+        self.gather(index, WIDTH, &mut children);
+        for (lane, &child) in children.iter().enumerate() {
+            let aabb = self.binary.nodes[child].aabb();
+            for axis in 0..3 {
+                node.planes[2 * axis * WIDTH + lane] = aabb.min[axis];
+                node.planes[(2 * axis + 1) * WIDTH + lane] = aabb.max[axis];
+            }
+            node.children[lane] = if self.choices[child].leaf {
+                self.add_leaf(child)
+            } else {
+                self.add_node(child, depth + 1)
+            };
+        }
+        node.orders = std::array::from_fn(|octant| self.order(&children, octant));
+        self.tree.nodes[place] = node;
+        (place as u32) << abi::WIDE_KIND_BITS | abi::WIDE_NODE
+    }
+
+    /// Sorts the lanes by where a diagonal ray of this octant would meet their boxes.
+    fn order(&self, children: &[usize], octant: usize) -> u32 {
+        let down = BVec3A::new(octant & 1 != 0, octant & 2 != 0, octant & 4 != 0);
+        let nearness = |lane: usize| {
+            children.get(lane).map_or(0.0, |&child| {
+                let aabb = self.binary.nodes[child].aabb();
+                Vec3A::select(down, aabb.center(), -aabb.center()).element_sum()
+            })
+        };
+        let mut lanes: [(f32, u32); WIDTH] = std::array::from_fn(|i| (nearness(i), i as u32));
+        lanes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        lanes.iter().zip(0..).map(|((_, lane), rank)| lane << (4 * rank)).sum()
+    }
+
+    fn add_leaf(&mut self, index: usize) -> u32 {
+        let (mut waiting, mut members) = (vec![index], Vec::with_capacity(WIDTH));
+        while let Some(index) = waiting.pop() {
+            match self.first_child(index) {
+                Some(child) => waiting.extend([child, child + 1]),
+                None => members.push(self.items.primitive(self.item(index))),
+            }
+        }
+        if members[0].flags & (abi::PRIMITIVE_QUADRIC | abi::PRIMITIVE_INSTANCE) != 0 {
+            return members[0].index << abi::WIDE_KIND_BITS | abi::WIDE_OTHER;
+        }
+        // A split triangle may be here twice.
+        members.sort_unstable_by_key(|member| member.index);
+        members.dedup_by_key(|member| member.index);
+        let mut leaf = abi::WideLeaf { corners: [f32::NAN; 9 * WIDTH], triangles: [0; WIDTH] };
+        for (lane, member) in members.iter().enumerate() {
+            let corners = [member.a, member.b, member.c];
+            for (row, value) in corners.iter().flat_map(|corner| corner.to_array()).enumerate() {
+                leaf.corners[row * WIDTH + lane] = value;
+            }
+            leaf.triangles[lane] = member.index << abi::PRIMITIVE_FLAG_BITS | member.flags;
+        }
+        self.tree.leaves.push(leaf);
+        (self.tree.leaves.len() as u32 - 1) << abi::WIDE_KIND_BITS | abi::WIDE_LEAF
+    }
+}
+
+/// No ray meets a box whose low planes lie above its high ones.
+fn empty_node() -> abi::WideNode {
+    let plane = |index: usize| [f32::MAX, f32::MIN][index / WIDTH % 2];
+    abi::WideNode { planes: std::array::from_fn(plane), ..Default::default() }
+}
