@@ -82,20 +82,17 @@ impl Programs {
         let quadrics = has_custom_primitives(features);
         let intersection =
             if quadrics { program(c"__intersection__quadric") } else { Program::default() };
+        // The ray-generation programs read each hit themselves, so no others need to.
         let descriptions = [
             ProgramGroupDesc::raygen(program(c"__raygen__initial")),
             ProgramGroupDesc::raygen(program(c"__raygen__refine")),
-            ProgramGroupDesc::miss(program(c"__miss__nothing")),
+            ProgramGroupDesc::miss(Program::default()),
             ProgramGroupDesc::hit_group(
-                program(c"__closesthit__triangle"),
+                Program::default(),
                 program(c"__anyhit__triangle"),
                 Program::default(),
             ),
-            ProgramGroupDesc::hit_group(
-                program(c"__closesthit__quadric"),
-                Program::default(),
-                intersection,
-            ),
+            ProgramGroupDesc::hit_group(Program::default(), Program::default(), intersection),
         ];
         // SAFETY: there is a group for each description.
         context.call("group weft's programs", |api, context| unsafe {
@@ -125,7 +122,7 @@ impl Programs {
             } else {
                 optix_sys::TRAVERSABLE_GRAPH_FLAG_ALLOW_SINGLE_GAS
             },
-            num_payload_values: 5,
+            num_payload_values: 1,
             num_attribute_values: 2,
             pipeline_launch_params_variable_name: c"weft_launch".as_ptr(),
             uses_primitive_type_flags: optix_sys::PRIMITIVE_TYPE_FLAGS_TRIANGLE | custom,
