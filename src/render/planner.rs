@@ -165,4 +165,6 @@ impl Planner {
 }
 
 #[cfg(test)]
+mod properties;
+#[cfg(test)]
 mod tests;

@@ -9,6 +9,7 @@ mod sampling;
 mod stage;
 mod swatches;
 
+mod brute_force;
 mod direct_light;
 mod filters;
 mod furnace;

@@ -4,17 +4,14 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
-use super::chi_square::unflatten;
 use super::stage::{
     askew, assert_near, cube, cube_mesh, diffuse, emitter, flat_texture, grey, parallel_view,
-    placed, shape, square, square_mesh,
+    placed, shape, square_mesh,
 };
 use super::swatches::{RUST, disney, facets, glass, mirror, pbr, white_pbrs};
-use crate::abi::{self, ProbeQuestion};
-use crate::backend::Probe;
 use crate::scene::{
-    Camera, Channel, Color, Distribution, Instance, Light, Material, Mesh, Pbr, Projection, Relief,
-    Rgb, Scalar, Scene, Shape, Surface,
+    Camera, Channel, Color, Distribution, Light, Material, Mesh, Pbr, Projection, Relief, Rgb,
+    Scalar, Scene, Shape, Surface,
 };
 use crate::{Device, PixelFilter};
 
@@ -25,7 +22,6 @@ on_every_backend!(
     coincident_triangles_act_as_one,
     degenerate_meshes_give_finite_pictures,
 );
-on_cpu_and_cuda!(the_bvh_finds_what_testing_every_triangle_does);
 
 fn an_empty_scene_shows_its_environment(device: &Device) {
     let empty = Scene::seen_by(Camera::default());
@@ -165,75 +161,5 @@ fn degenerate_meshes_give_finite_pictures(device: &Device) {
     for scene in [scene.clone(), scene.instanced()] {
         let mean = scene.picture(device, 256).mean();
         assert!(mean.min_element() > 0.6 && mean.max_element() < 1.2, "{mean}");
-    }
-}
-
-/// Möller and Trumbore 1997, in double precision.
-fn crossing(origin: DVec3, direction: DVec3, [a, b, c]: [DVec3; 3]) -> Option<f64> {
-    let (across, from) = (direction.cross(c - a), origin - a);
-    let (scale, beside) = ((b - a).dot(across).recip(), from.cross(b - a));
-    let (u, v, distance) =
-        (from.dot(across) * scale, direction.dot(beside) * scale, (c - a).dot(beside) * scale);
-    (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance)
-}
-
-fn the_bvh_finds_what_testing_every_triangle_does(device: &Device) {
-    let mut random = fastrand::Rng::with_seed(10);
-    let mut point = || Vec3::from([(); 3].map(|()| random.f32() * 2.0 - 1.0));
-    let mut soup = Mesh::default();
-    for index in 0..300 {
-        // Sizes differ a hundredfold, and a third of the triangles lie flat in their boxes.
-        let (centre, size) = (point(), [0.005, 0.05, 0.2, 0.5][index as usize % 4]);
-        let extent = Vec3::new(size, size, if index % 3 == 0 { 0.0 } else { size });
-        soup.positions.extend([(); 3].map(|()| centre + point() * extent));
-        soup.triangles.push([0, 1, 2].map(|corner| 3 * index + corner));
-    }
-    let mut scene = Scene::default().with(shape(soup), diffuse(RUST), DAffine3::IDENTITY).with(
-        square(),
-        diffuse(RUST),
-        placed([0.0, 0.0, -3.0], 2.0),
-    );
-    for step in 1..12 {
-        let stretch =
-            DAffine3::from_scale(DVec3::new(0.5, if step % 2 == 0 { -1.0 } else { 0.3 }, 0.8));
-        let transform = placed((point() * 2.0).as_dvec3().into(), 1.0)
-            * DAffine3::from_rotation_x(step.into())
-            * stretch;
-        scene.instances.push(Instance::new("", 0, transform));
-    }
-    let mut triangles = Vec::new();
-    for instance in &scene.instances {
-        let part = &scene.groups[instance.group].parts[0];
-        let Shape::Mesh(mesh) = &part.shape else { unreachable!() };
-        let place = |index: u32| {
-            (instance.transform * part.transform)
-                .transform_point3(mesh.positions[index as usize].as_dvec3())
-        };
-        triangles.extend(mesh.triangles.iter().map(|corners| corners.map(place)));
-    }
-    let question = |index: usize| {
-        let any = unflatten((point().truncate() / 2.0 + 0.5).as_dvec2());
-        let direction = [Vec3::X, Vec3::NEG_Z].get(index % 8).copied().unwrap_or(any);
-        ProbeQuestion { point: point() * 2.0, direction, ..Default::default() }
-    };
-    let questions: Vec<_> = (0..2000).map(question).collect();
-    let nearest = |ray: &ProbeQuestion| {
-        let crossings = triangles.iter().filter_map(|&corners| {
-            crossing(ray.point.as_dvec3(), ray.direction.as_dvec3(), corners)
-        });
-        crossings.reduce(f64::min)
-    };
-    let expected: Vec<_> = questions.iter().map(nearest).collect();
-    assert!((500..1500).contains(&expected.iter().flatten().count()));
-    for scene in [scene.clone(), scene.instanced()] {
-        let answers =
-            Probe::new(device, &scene).unwrap().ask(abi::PROBE_RAY, questions.clone()).unwrap();
-        for (answer, distance) in answers.iter().zip(&expected) {
-            assert_eq!(answer.index == 1, distance.is_some());
-            assert!(
-                (f64::from(answer.density) / distance.unwrap_or(1e30) - 1.0).abs() < 1e-3,
-                "{answer:?}, {distance:?}"
-            );
-        }
     }
 }
