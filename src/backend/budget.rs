@@ -51,7 +51,9 @@ impl SceneBytes {
 
     /// For a scene that could not be built.
     pub fn estimated(scene: &Scene) -> Self {
-        let Prepared { layout, materials, .. } = Prepared::new(scene);
+        let Ok(Prepared { layout, materials, .. }) = Prepared::new(scene) else {
+            return Self::default();
+        };
         let mut geometry = layout.placements.len() * (size_of::<abi::Instance>() + TREE_BYTES);
         let mut triangles = 0;
         for placed in layout.blocks.iter().flat_map(|block| &block.parts) {

@@ -26,7 +26,7 @@ pub(crate) struct Probe {
 impl Probe {
     pub fn new(device: &Device, scene: &Scene) -> Result<Self> {
         assert_ne!(device.backend(), BackendKind::Optix, "the probe traverses weft's own BVH");
-        let (processor, prepared) = (device.processor.clone(), Prepared::new(scene));
+        let (processor, prepared) = (device.processor.clone(), Prepared::new(scene)?);
         let kernel = match &processor {
             Processor::Cpu(_) => processor.kernel("probe")?,
             Processor::Gpu(gpu) => {

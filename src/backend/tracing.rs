@@ -54,7 +54,7 @@ impl Tracing {
     /// `restart` or `restore` must come before the first launch.
     pub fn new(device: &Device, scene: &Scene, pixels: usize) -> Result<Self> {
         let processor = &device.processor;
-        let prepared = Prepared::new(scene);
+        let prepared = Prepared::new(scene)?;
         // Compiling and building are the two slow steps, and neither needs the other.
         let (kernels, scene) = std::thread::scope(|scope| {
             let compiling = scope.spawn(|| {
@@ -104,7 +104,7 @@ impl Tracing {
 
     /// Keeps what the two scenes share. If it fails, the old scene stays. `restart` must follow.
     pub fn replace_scene(&mut self, scene: &Scene) -> Result<()> {
-        let prepared = Prepared::new(scene);
+        let prepared = Prepared::new(scene)?;
         let changed = prepared.features != self.scene.view.features;
         let tracer = changed.then(|| self.device.backend.tracer(prepared.features)).transpose()?;
         let scene = DeviceScene::new(&self.device, scene, &prepared, Some(&self.scene))?;

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::{Materials, flag};
 use crate::abi;
-use crate::scene::{Part, Scene, Shape};
+use crate::scene::{Part, Scene, Shape, is_invertible};
 
 /// Copies are merged too while they add no more triangles than this: one tree is faster than two
 /// levels of them.
@@ -99,8 +99,7 @@ impl Layout {
             let part = Part { transform: transform * part.transform, ..part.clone() };
             PlacedPart { visibility: materials.visibility(part.material), part, object }
         };
-        let shareable =
-            |part: &&Part| part.triangle_count() > 0 && !scene.materials[part.material].emits();
+        let shareable = |part: &&Part| scene.can_share(part);
 
         let mut blocks = vec![BlockPlan::default(); 2];
         let mut placements = Vec::new();
@@ -192,13 +191,6 @@ fn merged_groups(scene: &Scene) -> Vec<bool> {
     let copied: usize =
         triangles.zip(&uses).map(|(count, uses)| count * uses.saturating_sub(1)).sum();
     uses.iter().map(|&uses| uses == 1 || copied <= CHEAP_COPIES).collect()
-}
-
-fn is_invertible(transform: &DAffine3) -> bool {
-    let axes = transform.matrix3;
-    let longest =
-        [axes.x_axis, axes.y_axis, axes.z_axis].map(DVec3::length).into_iter().fold(0.0, f64::max);
-    longest > 1e-12 && axes.determinant().abs() > 1e-15 * longest.powi(3)
 }
 
 /// False for a part that has no area, as when an animation scales it to nothing.

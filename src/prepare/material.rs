@@ -194,7 +194,6 @@ impl Materials {
     }
 
     fn convert_composite(&mut self, kind: u32, children: [MaterialId; 2], draft: &mut Draft) {
-        // Indexing also proves that both precede this material, so the shader's loop ends.
         let features = self.features[children[0]] | self.features[children[1]];
         draft.is(kind, 0, features | abi::FEATURE_RARE_MATERIALS);
         draft.entry.children = children.map(|child| child as u32);

@@ -24,6 +24,7 @@ pub(crate) use material::Materials;
 pub(crate) use texture::TexelSource;
 
 use crate::abi;
+use crate::error::Result;
 use crate::scene::Scene;
 
 /// All of a scene that is quick to derive. Blocks of geometry and environment maps are not, so
@@ -38,13 +39,14 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &Scene) -> Result<Self> {
+        scene.validate()?;
         let materials = Materials::new(scene);
         let layout = Layout::new(scene, &materials);
         let mut parts = layout.parts();
         let lights = Lights::new(scene, &layout, &mut parts);
         let features = layout.features(&materials) | lights.features;
-        Self { layout, materials, lights, parts, features }
+        Ok(Self { layout, materials, lights, parts, features })
     }
 }
 

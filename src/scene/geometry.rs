@@ -92,7 +92,8 @@ impl Group {
 /// One placement of a group. Its index, plus one, is its object id.
 #[derive(Clone, Debug)]
 pub(crate) struct Instance {
-    pub name: String,
+    /// Shared, so that a long name costs nothing for each copy.
+    pub name: Arc<str>,
     /// An index into the scene's groups.
     pub group: usize,
     pub transform: DAffine3,
@@ -101,9 +102,17 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    pub fn new(name: impl Into<String>, group: usize, transform: DAffine3) -> Self {
+    pub fn new(name: impl Into<Arc<str>>, group: usize, transform: DAffine3) -> Self {
         Self { name: name.into(), group, transform, animated: false }
     }
+}
+
+/// Whether rays can be taken into the space that a transform leads from.
+pub(crate) fn is_invertible(transform: &DAffine3) -> bool {
+    let axes = transform.matrix3;
+    let longest =
+        [axes.x_axis, axes.y_axis, axes.z_axis].map(DVec3::length).into_iter().fold(0.0, f64::max);
+    longest > 1e-12 && axes.determinant().abs() > 1e-15 * longest.powi(3)
 }
 
 /// An axis-aligned box. Collecting boxes gives their union.

@@ -4,22 +4,26 @@ mod animation;
 mod camera;
 mod geometry;
 pub(crate) mod import;
+mod inputs;
 mod light;
+mod limits;
 mod material;
 mod names;
 mod placement;
 mod settings;
+mod size;
 mod sky;
 mod staging;
 mod summary;
 mod texture;
+mod validation;
 mod variants;
 
 use std::path::PathBuf;
 
 pub use camera::Camera;
 pub(crate) use camera::{FitAxis, Projection};
-pub(crate) use geometry::{Bounds, Group, Instance, Mesh, Part, Shape};
+pub(crate) use geometry::{Bounds, Group, Instance, Mesh, Part, Shape, is_invertible};
 pub use import::LoadOptions;
 pub(crate) use light::{Environment, Light, RowPlacement, SpotFalloff};
 pub(crate) use material::*;
@@ -29,6 +33,9 @@ pub(crate) use summary::Summary;
 pub(crate) use texture::*;
 
 use crate::error::{Place, Warning};
+
+/// Each new warning is compared with all earlier ones, and nobody reads more.
+const MOST_WARNINGS: usize = 1000;
 
 /// Linear Rec. 709 colour.
 pub(crate) type Rgb = glam::Vec3;
@@ -96,7 +103,12 @@ impl Scene {
     }
 
     pub(crate) fn warn(&mut self, place: impl Into<Place>, message: impl Into<String>) {
-        let warning = Warning { place: place.into(), message: message.into() };
+        let message = match self.warnings.len() {
+            ..MOST_WARNINGS => message.into(),
+            MOST_WARNINGS => "this and all later warnings are left out".into(),
+            _ => return,
+        };
+        let warning = Warning { place: place.into(), message };
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
@@ -108,8 +120,12 @@ impl Scene {
     }
 
     /// Adds parts that appear once, where their own transforms put them.
-    pub(crate) fn add_object(&mut self, name: impl Into<String>, parts: Vec<Part>) {
-        self.instances.push(Instance::new(name, self.groups.len(), glam::DAffine3::IDENTITY));
+    pub(crate) fn add_object(&mut self, name: impl AsRef<str>, parts: Vec<Part>) {
+        self.instances.push(Instance::new(
+            name.as_ref(),
+            self.groups.len(),
+            glam::DAffine3::IDENTITY,
+        ));
         self.groups.push(Group { parts });
     }
 

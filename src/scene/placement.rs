@@ -3,6 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::animation::{Actor, Follower, Target};
+use super::size::Size;
 use super::{Camera, Instance, Light, Part, Scene, Surface};
 
 /// The transform without its scale and shear; `None` if it is singular.
@@ -65,12 +66,7 @@ impl Scene {
 
     /// Makes a small, still model a single instance, so that each copy of it is only one more.
     pub(crate) fn merge_instances(&mut self, name: &str) {
-        const MOST_PARTS: u64 = 1000;
-        const MOST_TRIANGLES: u64 = 100_000;
-        let is_still = self.animation.actors.is_empty() && self.variants.parts.is_empty();
-        let is_small = self.count_instanced(|_| 1) <= MOST_PARTS
-            && self.count_instanced(Part::triangle_count) <= MOST_TRIANGLES;
-        if self.instances.len() < 2 || !is_still || !is_small {
+        if Size::of(self).merged().is_none() {
             return;
         }
         let groups = std::mem::take(&mut self.groups);

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
+/// In pixels.
+const WIDEST_FILTER: f32 = 64.0;
+
 /// Everything besides the scene that decides the film's contents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -66,6 +69,8 @@ impl Settings {
             format!("the depth, {}, is past the limit of {}", self.max_depth, Self::MAX_DEPTH)
         } else if self.clamp.is_some_and(|clamp| !(clamp > 0.0 && clamp.is_finite())) {
             "the clamp must be a positive number".into()
+        } else if !self.filter.is_valid() {
+            format!("the pixel filter's size must be above 0 and at most {WIDEST_FILTER} pixels")
         } else if self.first_sample > Limits::MAX_SAMPLES {
             format!("the first sample is past the limit of {}", Limits::MAX_SAMPLES)
         } else {
@@ -131,6 +136,17 @@ pub enum PixelFilter {
         /// In pixels.
         deviation: f32,
     },
+}
+
+impl PixelFilter {
+    fn is_valid(self) -> bool {
+        match self {
+            Self::Box => true,
+            Self::Tent { radius: size } | Self::Gaussian { deviation: size } => {
+                size > 0.0 && size <= WIDEST_FILTER
+            }
+        }
+    }
 }
 
 /// When a render stops: at the first of these that is reached.

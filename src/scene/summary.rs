@@ -6,10 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{
-    Color, Image, Light, Material, Opacity, Part, Pattern, Relief, Roughness, Scalar, Scene, Shape,
-    Surface, Texels, Texture, names,
-};
+use super::{Image, Light, Part, Pattern, Scene, Shape, Texels, names};
 
 /// The most names of one kind that are printed; the serialised form has all.
 const PRINTED_NAMES: usize = 24;
@@ -90,7 +87,7 @@ impl Scene {
     }
 
     /// Triangles in all distinct meshes.
-    pub(crate) fn stored_triangles(&self) -> u64 {
+    fn stored_triangles(&self) -> u64 {
         let parts = self.groups.iter().flat_map(|group| &group.parts);
         let meshes = parts.filter_map(|part| match &part.shape {
             Shape::Mesh(mesh) => Some((Arc::as_ptr(mesh), mesh.triangles.len() as u64)),
@@ -100,14 +97,15 @@ impl Scene {
     }
 
     /// A sum over all parts, with each instance counted.
-    pub(crate) fn count_instanced(&self, count: impl Fn(&Part) -> usize) -> u64 {
+    fn count_instanced(&self, count: impl Fn(&Part) -> usize) -> u64 {
         let totals: Vec<usize> =
             self.groups.iter().map(|group| group.parts.iter().map(&count).sum()).collect();
         self.instances.iter().map(|instance| totals[instance.group] as u64).sum()
     }
 
-    fn images(&self) -> Vec<&Image> {
-        let textures = self.materials.iter().flat_map(textures);
+    /// The distinct pictures that materials use.
+    pub(super) fn images(&self) -> Vec<&Image> {
+        let textures = self.materials.iter().flat_map(|material| material.inputs().textures);
         let images = textures.filter_map(|texture| match &texture.pattern {
             Pattern::Bitmap { image, .. } => Some((Arc::as_ptr(image), &**image)),
             Pattern::Checker(_) => None,
@@ -131,58 +129,6 @@ fn bytes(image: &Image) -> u64 {
         Texels::Words(texels) => size_of_val(&texels[..]),
         Texels::Floats(texels) => size_of_val(&texels[..]),
     }) as u64
-}
-
-fn textures(material: &Material) -> Vec<&Texture> {
-    let (mut colors, mut scalars, mut maps) = inputs(&material.surface);
-    colors.push(&material.emission);
-    if let Opacity::Blend(share) | Opacity::Cutout(share, _) = &material.opacity {
-        scalars.push(share);
-    }
-    match &material.relief {
-        Some(Relief::Bump(height)) => scalars.push(height),
-        Some(Relief::Normal { texture, .. }) => maps.push(texture),
-        None => {}
-    }
-    maps.extend(colors.iter().filter_map(|color| color.texture.as_ref()));
-    maps.extend(scalars.iter().filter_map(|scalar| Some(&scalar.texture.as_ref()?.0)));
-    maps
-}
-
-fn inputs(surface: &Surface) -> (Vec<&Color>, Vec<&Scalar>, Vec<&Texture>) {
-    fn widths(roughness: &Option<Roughness>) -> Vec<&Scalar> {
-        roughness.iter().flat_map(|roughness| &roughness.alpha).collect()
-    }
-    let (colors, scalars) = match surface {
-        Surface::Diffuse { reflectance: color }
-        | Surface::ShadowCatcher { reflectance: color }
-        | Surface::Unlit { color } => (vec![color], vec![]),
-        Surface::Conductor { tint, roughness, .. } => (vec![tint], widths(roughness)),
-        Surface::Dielectric { reflectance: one, transmittance: other, roughness, .. }
-        | Surface::Plastic { diffuse: one, specular: other, roughness, .. } => {
-            (vec![one, other], widths(roughness))
-        }
-        Surface::ThinDielectric { reflectance, transmittance, .. } => {
-            (vec![reflectance, transmittance], vec![])
-        }
-        Surface::Blend { weight, .. } => (vec![], vec![weight]),
-        Surface::Sides { .. } => (vec![], vec![]),
-        Surface::Disney(it) => {
-            let base =
-                [&it.roughness, &it.anisotropic, &it.metallic, &it.spec_trans, &it.spec_tint];
-            let top = [&it.sheen, &it.sheen_tint, &it.flatness, &it.clearcoat, &it.clearcoat_gloss];
-            (vec![&it.base_color], [base, top].concat())
-        }
-        Surface::Pbr(it) => {
-            let base = [&it.metallic, &it.roughness, &it.specular, &it.transmission];
-            let coats = [&it.clearcoat, &it.clearcoat_roughness, &it.sheen_roughness];
-            let film = [&it.iridescence, &it.iridescence_thickness];
-            let maps = it.clearcoat_normal.iter().map(|(map, _)| map).chain(&it.anisotropy_texture);
-            let colors = vec![&it.base_color, &it.specular_color, &it.sheen_color];
-            return (colors, [&base[..], &coats, &film].concat(), maps.collect());
-        }
-    };
-    (colors, scalars, Vec::new())
 }
 
 /// A count, followed by the first names. They come from a file, so control characters are escaped.

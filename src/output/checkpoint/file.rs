@@ -3,7 +3,7 @@
 //! It is not compressed: the low bits of sums are noise, so little would be gained, and a job that
 //! is being pre-empted has only seconds to save.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -20,6 +20,7 @@ use super::record::Record;
 use crate::abi::Pixel;
 use crate::error::{Error, Result};
 use crate::scene::Limits;
+use crate::scene::import::files::open_regular;
 
 const VERSION: i32 = 1;
 const VERSION_ATTRIBUTE: &str = "weftCheckpointVersion";
@@ -108,13 +109,7 @@ pub(super) struct Opened {
 
 impl Opened {
     pub fn new(path: &Path) -> Result<Self> {
-        let unreadable = |error| Error::read(path, error);
-        // Opening a pipe may never end.
-        if !fs::metadata(path).map_err(unreadable)?.is_file() {
-            return Err(Error::invalid(path, "not a checkpoint: it is not a regular file"));
-        }
-        let file = File::open(path).map_err(unreadable)?;
-        let length = file.metadata().map_err(unreadable)?.len();
+        let (file, length) = open_regular(path).map_err(|error| Error::read(path, error))?;
         let reader = block::read(BufReader::new(file), true).map_err(|error| {
             Error::invalid(path, format!("not a checkpoint, or a damaged one ({error})"))
         })?;
@@ -141,7 +136,9 @@ impl Opened {
         let Self { record, path, reader } = self;
         let meta = reader.meta_data().clone();
         let header = &meta.headers[0];
-        let mut pixels = Vec::with_capacity(header.layer_size.area());
+        let mut pixels = Vec::new();
+        let room = pixels.try_reserve_exact(header.layer_size.area());
+        room.map_err(|error| Error::read(&path, error.into()))?;
         let read = |pixels: &mut Vec<Pixel>| -> exr::error::UnitResult {
             for chunk in reader.all_chunks(true)? {
                 let row = UncompressedBlock::decompress_chunk(chunk?, &meta, true)?;
@@ -158,9 +155,10 @@ impl Opened {
         let is_possible = |pixel: &Pixel| {
             (1..=most).contains(&pixel.count)
                 && pixel.covered.saturating_add(pixel.caught) <= pixel.count
+                && pixel.radiance.iter().all(|sum| sum.is_finite())
         };
         if !pixels.iter().all(is_possible) {
-            return Err(damaged(&path, "a pixel's sample count is impossible"));
+            return Err(damaged(&path, "a pixel's count or sum is impossible"));
         }
         Ok(pixels)
     }

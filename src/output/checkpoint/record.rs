@@ -78,6 +78,7 @@ impl Record {
     pub fn is_valid(&self) -> bool {
         let State { seconds, exposure, noise, .. } = self.state;
         self.picture.settings().validate().is_ok()
+            && self.look.validate().is_ok()
             && self.part.as_ref().is_none_or(Share::is_valid)
             && [seconds, exposure.into(), noise.into()].iter().all(|x| x.is_finite() && *x >= 0.0)
     }

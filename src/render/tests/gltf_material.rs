@@ -162,6 +162,7 @@ fn prepared(material: Pbr) -> Prepared {
         Material::new(pbr(material)),
         placed([0.0; 3], 1.0),
     ))
+    .unwrap()
 }
 
 #[test]

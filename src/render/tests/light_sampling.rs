@@ -168,7 +168,7 @@ fn the_tree_picks_lights_as_often_as_it_says(device: &Device) {
             falloff,
         });
     }
-    let count = crate::prepare::Prepared::new(&scene).lights.entries.len();
+    let count = crate::prepare::Prepared::new(&scene).unwrap().lights.entries.len();
     let probe = Probe::new(device, &scene).unwrap();
     for (point, normal) in
         [(Vec3::ZERO, Vec3::ZERO), (Vec3::X * 3.0, Vec3::Y), (Vec3::Z * 9.0, -Vec3::Z)]

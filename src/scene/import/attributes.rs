@@ -1,6 +1,6 @@
-//! Vertex normals and colours, as the mesh formats share them.
+//! Vertex normals, UVs and colours, as the mesh formats share them.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::scene::{Mesh, srgb_to_linear};
@@ -35,6 +35,10 @@ pub(super) fn mend_normals(mesh: &mut Mesh) {
         let broken = mesh.normals.iter_mut().zip(computed).filter(|(own, _)| **own == Vec3::ZERO);
         broken.for_each(|(own, computed)| *own = computed);
     }
+}
+
+pub(super) fn finite_or_zero(uv: Vec2) -> Vec2 {
+    if uv.is_finite() { uv } else { Vec2::ZERO }
 }
 
 /// Opaque linear colours from sRGB ones, which run up to 1 or, if any is well above it, to 255.

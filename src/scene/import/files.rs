@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
@@ -17,15 +18,16 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    /// A file's bytes. Pipes and devices are refused unopened: reading one may never end.
+    /// A file's bytes.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let read_regular = || {
-            if !fs::metadata(path)?.is_file() {
-                return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
-            }
-            fs::read(path)
+        let read_all = || {
+            let (file, length) = open_regular(path)?;
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(length.try_into().unwrap_or(usize::MAX))?;
+            // Some files of /proc pass for regular and empty, yet never end.
+            file.take(length).read_to_end(&mut bytes).map(|_| bytes)
         };
-        let bytes = read_regular().map_err(|error| Error::read(path, error))?;
+        let bytes = read_all().map_err(|error| Error::read(path, error))?;
         self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
         Ok(bytes)
     }
@@ -46,9 +48,31 @@ impl Files {
     }
 }
 
+/// A file with its length. Pipes and devices are refused unopened: opening one may never end.
+pub(crate) fn open_regular(path: &Path) -> io::Result<(fs::File, u64)> {
+    let refuse = |cause: &str| Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+    match fs::metadata(path) {
+        Ok(found) if found.is_file() => {
+            let file = fs::File::open(path)?;
+            let length = file.metadata()?.len();
+            Ok((file, length))
+        }
+        Ok(_) => refuse("not a regular file"),
+        Err(_) if path.to_string_lossy().contains("://") => {
+            refuse("not a local path; download it and name the copy")
+        }
+        Err(error) => Err(error),
+    }
+}
+
 /// A text file's contents: UTF-8, or what its byte-order mark says.
 pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The same for all the names of one file.
+pub(super) fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 /// A path's extension in lower case; empty if it has none.
@@ -65,10 +89,13 @@ pub(crate) fn stem(path: &Path) -> String {
 ///
 /// Scenes made on Windows have backslashes and are careless about letter case. If there is no such
 /// file, the result is the path as written, so that the error from reading it names that.
+///
+/// Two leading slashes mean "beside this file", as in Blender. Windows would take them for a server.
 pub(crate) fn resolve(referrer: &Path, name: &str) -> PathBuf {
     let folder = referrer.parent().unwrap_or(Path::new(""));
-    let name = PathBuf::from(name.replace('\\', "/"));
-    let written = folder.join(&name);
+    let name = name.replace('\\', "/");
+    let name = Path::new(if name.starts_with("//") { name.trim_start_matches('/') } else { &name });
+    let written = folder.join(name);
     if written.exists() {
         return written;
     }

@@ -4,7 +4,6 @@ mod attributes;
 pub(crate) mod bitmap;
 pub(crate) mod files;
 mod gltf;
-pub(crate) mod limits;
 mod mitsuba;
 mod model;
 mod obj;
@@ -20,7 +19,8 @@ mod toml;
 use std::path::{Path, PathBuf};
 
 use self::files::Files;
-use super::{CameraOptions, Environment, Ground, Rgb, Scene, UpAxis};
+use super::size::Size;
+use super::{CameraOptions, Environment, Ground, Rgb, Scene, Surface, UpAxis, limits};
 use crate::error::{Error, Result};
 
 /// Choices that are made while a scene is read.
@@ -78,7 +78,7 @@ impl Scene {
             let message = format!("there is no parameter {name:?}; only Mitsuba scenes have any");
             return Err(Error::invalid(path, message));
         }
-        check_totals(&scene).map_err(|message| Error::invalid(path, message))?;
+        Size::of(&scene).check().map_err(|message| Error::invalid(path, message))?;
         if scene.instances.is_empty() {
             if is_model(path) {
                 return Err(Error::invalid(path, "the model has no surfaces to render"));
@@ -88,7 +88,12 @@ impl Scene {
         // Maps differ in brightness as lamps do. Ignoring lights asks for one exposure for all.
         scene.look.auto_exposure |= is_model(path) && options.environment.is_some();
         scene.stage.file = Some(path.into());
-        scene.staged(options)
+        let mut scene = scene.staged(options)?;
+        scene.check_width().map_err(|message| Error::invalid(path, message))?;
+        if !scene.has_light() {
+            scene.warn(path, "nothing in the scene gives light, so the picture is black");
+        }
+        Ok(scene)
     }
 
     /// The scene that is embedded in the program: glass, metal and glaze in soft light.
@@ -114,7 +119,15 @@ impl Scene {
         self.arrange(options)?;
         options.environment.iter().try_for_each(|path| self.load_environment(path))?;
         self.finish_staging(options)?;
+        self.validate()?;
         Ok(self)
+    }
+
+    fn has_light(&self) -> bool {
+        let mut materials = self.materials.iter();
+        self.environment.is_some()
+            || !self.lights.is_empty()
+            || materials.any(|it| it.emits() || matches!(it.surface, Surface::Unlit { .. }))
     }
 }
 
@@ -127,7 +140,7 @@ fn is_model(path: &Path) -> bool {
 fn import(path: &Path, options: &LoadOptions) -> Result<Scene> {
     let extension = files::extension(path);
     let Some((_, load)) = IMPORTERS.iter().find(|(known, _)| *known == extension) else {
-        std::fs::metadata(path).map_err(|error| Error::read(path, error))?;
+        files::open_regular(path).map_err(|error| Error::read(path, error))?;
         let known: Vec<&str> = IMPORTERS.iter().map(|(known, _)| *known).collect();
         let message = format!("not a scene file; weft reads .{}", known.join(", ."));
         return Err(Error::invalid(path, message));
@@ -138,9 +151,4 @@ fn import(path: &Path, options: &LoadOptions) -> Result<Scene> {
         scene.treat_as_model();
     }
     Ok(scene)
-}
-
-fn check_totals(scene: &Scene) -> Result<(), String> {
-    limits::TRIANGLES.check(scene.stored_triangles())?;
-    limits::INSTANCES.check(scene.instances.len())
 }

@@ -57,6 +57,13 @@ pub(super) fn not_a_number(word: &str) -> String {
     format!("{} is not a number{hint}", quoted(word))
 }
 
+/// The red, green and blue of `#rrggbb`.
+pub(super) fn hex_color(text: &str) -> Option<[u8; 3]> {
+    let is_code = |digits: &&str| digits.len() == 6 && !digits.starts_with('+');
+    let code = u32::from_str_radix(text.strip_prefix('#').filter(is_code)?, 16).ok()?;
+    code.to_be_bytes().last_chunk().copied()
+}
+
 /// A piece of a file, made fit for a message: short, and with control characters escaped.
 pub(super) fn quoted(text: &str) -> String {
     let shown = &text[..text.floor_char_boundary(60)];

@@ -127,8 +127,15 @@ impl Scene {
             (self.settings.width, self.settings.height) = (width, height);
             self.settings.validate()?;
         }
+        options.camera.validate()?;
         self.stage.shot.options.overlay(&options.camera);
-        self.settle_camera()?;
+        let aims =
+            options.camera.position.or(options.camera.target).or(options.camera.up).is_some();
+        let place = self.stage.shot.place.take().filter(|_| !aims && options.camera.name.is_none());
+        self.settle_camera().map_err(|error| match place {
+            Some(place) => Error::invalid(place, error),
+            None => error,
+        })?;
         self.light_bare_model();
         if let Some(degrees) = options.environment_rotation {
             self.set_environment_rotation(degrees)?;

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use super::framing::{Motion, facing};
-use crate::error::{Error, Result};
+use crate::error::{Error, Place, Result};
 use crate::scene::{Camera, FitAxis, Projection, Scene, names};
 
 /// The azimuth and elevation from which a model is shown, in degrees.
@@ -64,6 +64,8 @@ pub enum ProjectionKind {
 pub(crate) struct Shot {
     /// The overrides of scene files and of the user, which are applied together.
     pub options: CameraOptions,
+    /// Where a scene file gives its overrides.
+    pub place: Option<Place>,
     /// Whether the scene's camera is a file's; `None` until that has been looked into.
     pub from_file: Option<bool>,
     /// The file's camera whose animation the scene's camera follows.

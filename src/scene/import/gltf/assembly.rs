@@ -125,7 +125,7 @@ impl<'a> Assembly<'a> {
             Some(skin) => (skin.anchor(), vec![None]),
             None => (node, attachments::copies(json, self.views)?.into_iter().map(Some).collect()),
         };
-        let name = json.name().or(definition.name()).unwrap_or_default();
+        let name: Arc<str> = json.name().or(definition.name()).unwrap_or_default().into();
         for inner in copies {
             let target = Target::Instance(self.scene.instances.len());
             let follower = Follower { target, node: leader, outer: DAffine3::IDENTITY, inner };
@@ -138,7 +138,7 @@ impl<'a> Assembly<'a> {
             let animated = deforms || self.moves[leader];
             self.scene
                 .instances
-                .push(Instance { animated, ..Instance::new(name, group, transform) });
+                .push(Instance { animated, ..Instance::new(name.clone(), group, transform) });
         }
         Ok(())
     }

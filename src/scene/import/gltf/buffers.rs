@@ -10,6 +10,7 @@ use super::json::Json;
 use super::meshopt;
 use crate::error::Result;
 use crate::scene::import::files::Files;
+use crate::scene::limits;
 
 /// How many numbers or decompressed bytes one stored byte may become. Compression and shared
 /// accessors stay well below this; it stops a small file from asking for all the memory there is.
@@ -86,6 +87,8 @@ impl<'a> Views<'a> {
     pub fn reserve(&self, claimant: Json, count: usize) -> Result<()> {
         let spend = |left: usize| left.checked_sub(count);
         let spent = self.allowance.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend);
-        spent.map(drop).map_err(|_| claimant.fault("it claims far more data than the file holds"))
+        spent.map_err(|_| claimant.fault("it claims far more data than the file holds"))?;
+        // A number is read as a float, and copied once or twice on its way into a mesh.
+        limits::check_memory(12 * count as u64, "its data").map_err(|fault| claimant.fault(fault))
     }
 }

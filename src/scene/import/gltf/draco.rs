@@ -5,7 +5,7 @@ use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
 use super::buffers::Views;
 use super::json::Json;
 use crate::error::Result;
-use crate::scene::import::limits;
+use crate::scene::limits;
 
 /// A decoded primitive.
 pub(super) struct Draco<'a> {

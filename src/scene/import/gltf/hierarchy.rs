@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::scene::animation::{
     Clip, Interpolation, Node, Property, Rig, Skin, Track, unit_quaternion,
 };
-use crate::scene::import::limits;
+use crate::scene::limits;
 use crate::scene::names;
 
 /// The file's nodes, and the rig that holds them in another order, with parents first.
@@ -26,7 +26,8 @@ impl<'a> Hierarchy<'a> {
         let (order, parents) = parents_first(&nodes)?;
         let mut numbers = vec![0; nodes.len()];
         order.iter().enumerate().for_each(|(number, &index)| numbers[index] = number);
-        let node = |&index: &usize| read_node(nodes[index], parents[index].map(|at| numbers[at]));
+        let node =
+            |&index: &usize| read_node(nodes[index], parents[index].map(|at| numbers[at]), views);
         let rig = Rig { nodes: order.iter().map(node).collect::<Result<_>>()?, clips: Vec::new() };
         let mut hierarchy = Self { nodes, numbers, rig };
         for (number, animation) in root.get("animations").items()?.into_iter().enumerate() {
@@ -146,20 +147,22 @@ fn parents_first(nodes: &[Json]) -> Result<(Vec<usize>, Vec<Option<usize>>)> {
     }
 }
 
-fn read_node(node: Json, parent: Option<usize>) -> Result<Node> {
+fn read_node(node: Json, parent: Option<usize>, views: &Views) -> Result<Node> {
     let matrix = node.get("matrix").numbers_or(DMat4::IDENTITY.to_cols_array())?;
     let matrix = Some(DMat4::from_cols_array(&matrix)).filter(|it| *it != DMat4::IDENTITY);
     let mut weights = node.get("weights");
     if !weights.exists() && node.get("mesh").exists() {
         weights = node.get("mesh").follow("meshes")?.get("weights");
     }
+    let weights = weights.items()?;
+    views.reserve(node, weights.len())?;
     Ok(Node {
         parent,
         translation: node.get("translation").numbers_or([0.0; 3])?.into(),
         rotation: unit_quaternion(&node.get("rotation").numbers_or([0.0, 0.0, 0.0, 1.0])?),
         scale: node.get("scale").numbers_or([1.0; 3])?.into(),
         matrix: matrix.map(DAffine3::from_mat4),
-        weights: weights.items()?.into_iter().map(|it| it.float_or(0.0)).collect::<Result<_>>()?,
+        weights: weights.into_iter().map(|it| it.float_or(0.0)).collect::<Result<_>>()?,
     })
 }
 

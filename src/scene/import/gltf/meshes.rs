@@ -13,7 +13,7 @@ use super::textures::Textures;
 use crate::error::Result;
 use crate::scene::animation::Deformable;
 use crate::scene::import::files::Files;
-use crate::scene::import::limits;
+use crate::scene::limits;
 use crate::scene::{MaterialId, Scene};
 
 const VARIANTS: &str = "KHR_materials_variants";

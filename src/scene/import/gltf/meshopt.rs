@@ -6,6 +6,9 @@ use super::buffers::Views;
 use super::json::Json;
 use crate::error::Result;
 
+/// At best, two bits stand for one byte of each of 256 vertices.
+const BEST_RATIO: usize = 1024;
+
 pub(super) fn extension(object: Json) -> Json {
     let successor = object.extension("KHR_meshopt_compression").present();
     successor.unwrap_or(object.extension("EXT_meshopt_compression"))
@@ -14,7 +17,12 @@ pub(super) fn extension(object: Json) -> Json {
 pub(super) fn decode(packed: Json, bytes: &[u8], views: &Views) -> Result<Vec<u8>> {
     use ::meshopt::{decode_index_buffer as triangles, decode_index_sequence as sequence};
     let (count, stride) = (packed.get("count").whole()?, packed.get("byteStride").whole()?);
-    views.reserve(packed, count.saturating_mul(stride))?;
+    let claimed = count.saturating_mul(stride);
+    if claimed / BEST_RATIO > bytes.len() {
+        let held = bytes.len();
+        return Err(packed.fault(format!("it claims {claimed} bytes, more than {held} can hold")));
+    }
+    views.reserve(packed, claimed)?;
     let decoded = match (packed.get("mode").text()?, stride) {
         ("ATTRIBUTES", 4..=256) if stride % 4 == 0 => VERTEX_DECODERS[stride / 4 - 1](bytes, count),
         ("TRIANGLES", 2) if count % 3 == 0 => triangles::<u16>(bytes, count).map(into_bytes),

@@ -11,8 +11,8 @@ use super::json::Json;
 use crate::error::Result;
 use crate::scene::Mesh;
 use crate::scene::animation::{Deformable, Influences, MorphTarget};
-use crate::scene::import::limits;
 use crate::scene::import::tangents;
+use crate::scene::limits;
 
 const TRIANGLES: usize = 4;
 const STRIP: usize = 5;

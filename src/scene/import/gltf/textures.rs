@@ -12,7 +12,7 @@ use super::container::Resource;
 use super::json::Json;
 use crate::error::Result;
 use crate::scene::import::bitmap;
-use crate::scene::import::files::Files;
+use crate::scene::import::files::{self, Files};
 use crate::scene::{Image, Pattern, Texels, Texture, Wrap};
 
 const NEAREST: usize = 9728;
@@ -97,7 +97,7 @@ fn load(image: Json, views: &Views, files: &Files) -> Result<Result<Image, Strin
         Some(Resource::Embedded(bytes)) => decode(&bytes, ""),
         Some(Resource::Remote(message)) => return Ok(Err(message)),
         Some(Resource::File(path)) => match files.read(&path) {
-            Ok(bytes) => decode(&bytes, &crate::scene::import::files::extension(&path))
+            Ok(bytes) => decode(&bytes, &files::extension(&path))
                 .map_err(|message| format!("{}: {message}", path.display())),
             Err(error) => return Ok(Err(error.to_string())),
         },
@@ -127,6 +127,7 @@ fn decode_ktx2(bytes: &[u8]) -> Result<Image, String> {
     if inflated > blocks * BLOCK_BYTES || blocks > 4096 * bytes.len() as u64 {
         return Err(format!("the KTX2 header claims more than {} bytes can hold", bytes.len()));
     }
+    bitmap::check_memory(width.into(), height.into(), 8)?;
     let rgba = transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(damaged)?;
     let texels = rgba.as_chunks().0.to_vec();
     if texels.len() != width as usize * height as usize {

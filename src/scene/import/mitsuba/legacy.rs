@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::super::text::{finite, quoted};
+use super::super::text::{finite, hex_color, quoted};
 use super::spectrum::Spectrum;
 use super::transform::triple;
 use super::xml::{Element, words};
@@ -36,14 +36,12 @@ pub(super) fn is_triple(text: &str) -> bool {
 
 /// The value of an `<rgb>` or an `<srgb>`: numbers, or `#rrggbb`.
 pub(super) fn color(text: &str, srgb: bool) -> Result<DVec3, String> {
-    let color = match text.trim().strip_prefix('#') {
-        Some(digits) => {
-            let packed = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6);
-            let packed = packed.ok_or_else(|| format!("{} is not #rrggbb", quoted(text)))?;
-            let [_, r, g, b] = packed.to_be_bytes().map(f64::from);
-            DVec3::new(r, g, b) / 255.0
-        }
-        None => triple(text)?,
+    let color = if text.trim().starts_with('#') {
+        let bytes =
+            hex_color(text.trim()).ok_or_else(|| format!("{} is not #rrggbb", quoted(text)))?;
+        DVec3::from(bytes.map(f64::from)) / 255.0
+    } else {
+        triple(text)?
     };
     Ok(if srgb { color.as_vec3().map(srgb_to_linear).as_dvec3() } else { color })
 }

@@ -10,6 +10,7 @@ mod legacy;
 mod meshes;
 mod node;
 mod parameters;
+mod reader;
 mod sensor;
 mod serialized;
 mod settings;
@@ -37,7 +38,7 @@ use crate::scene::{Scene, Settings};
 
 pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Scene> {
     let (mut scene, files) = (Scene::default(), Files::default());
-    let document = Document::read(path, &options.parameters, &files)?;
+    let document = reader::read(path, &options.parameters, &files)?;
     let root = Node::root(&document);
     scene.settings.max_depth = Settings::MAX_DEPTH;
     let integrator = root.child("integrator")?;

@@ -2,19 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::super::limits;
 use super::super::text::quoted;
+use crate::scene::limits;
+
+/// The bytes of a value that do not count as expansion, so that large scenes may use it everywhere.
+const SHORT_VALUE: usize = 256;
 
 #[derive(Debug, Default)]
 pub(super) struct Parameters {
     values: BTreeMap<String, String>,
     /// Those that the scene declares or uses.
     known: BTreeSet<String>,
+    /// The bytes that have been put in.
+    inserted: usize,
 }
 
 impl Parameters {
     pub fn new(given: &[(String, String)]) -> Self {
-        Self { values: given.iter().cloned().collect(), known: BTreeSet::new() }
+        Self { values: given.iter().cloned().collect(), ..Self::default() }
     }
 
     /// The first value that a parameter gets is the one that counts.
@@ -43,8 +48,9 @@ impl Parameters {
             let found = self.values.iter().rfind(|(name, _)| after.starts_with(name.as_str()));
             let (name, value) = found.ok_or_else(|| undefined(after))?;
             self.known.insert(name.clone());
+            self.inserted += value.len().saturating_sub(SHORT_VALUE);
+            limits::EXPANSION.check(self.inserted)?;
             expanded.extend([before, value]);
-            limits::EXPANSION.check(expanded.len())?;
             rest = &after[name.len()..];
         }
         *text = expanded + rest;

@@ -5,17 +5,15 @@ use std::io::{BufRead, BufReader, Read};
 use flate2::bufread::ZlibDecoder;
 use glam::{Vec2, Vec3};
 
-use super::super::attributes::mend_normals;
-use super::super::limits;
+use super::super::attributes::{finite_or_zero, mend_normals};
 use crate::scene::Mesh;
+use crate::scene::limits;
 
 const SIGNATURE: [u8; 2] = [0x1c, 0x04];
 const HAS_NORMALS: u32 = 0x1;
 const HAS_UVS: u32 = 0x2;
 const HAS_COLORS: u32 = 0x8;
 const DOUBLE_PRECISION: u32 = 0x2000;
-/// The most that deflate can compress.
-const BEST_RATIO: u64 = 1032;
 
 pub(super) fn mesh(bytes: &[u8], index: usize) -> Result<Mesh, String> {
     let version = match bytes.strip_prefix(&SIGNATURE) {
@@ -36,18 +34,19 @@ pub(super) fn mesh(bytes: &[u8], index: usize) -> Result<Mesh, String> {
         (u64::from_le_bytes(stream.fixed()?), u64::from_le_bytes(stream.fixed()?));
     limits::VERTICES.check(vertices)?;
     limits::TRIANGLES.check(triangles)?;
-    if (vertices + triangles) * 12 > packed.len() as u64 * BEST_RATIO {
+    if (vertices + triangles) * 12 > packed.len() as u64 * limits::BEST_DEFLATE {
         return Err(format!(
             "the header claims {vertices} vertices and {triangles} triangles, more than the file holds"
         ));
     }
 
+    limits::check_memory(vertices * 64 + triangles * 24, "the mesh")?;
+
     let count = |flag: u32| if flags & flag == 0 { 0 } else { vertices };
     let positions = stream.floats(vertices * 3)?.chunks(3).map(Vec3::from_slice).collect();
     let normals = stream.floats(count(HAS_NORMALS) * 3)?.chunks(3).map(Vec3::from_slice).collect();
     let uvs = stream.floats(count(HAS_UVS) * 2)?;
-    let uvs =
-        uvs.chunks(2).map(Vec2::from_slice).map(|uv| if uv.is_finite() { uv } else { Vec2::ZERO });
+    let uvs = uvs.chunks(2).map(Vec2::from_slice).map(finite_or_zero);
     stream.floats(count(HAS_COLORS) * 3)?;
     let indices = stream.bytes(triangles * 12)?;
     let triangles = indices.as_chunks::<4>().0.as_chunks().0.iter();

@@ -48,7 +48,7 @@ impl<'a> Layout<'a> {
                     (next, DAffine3::IDENTITY)
                 }
             };
-            layout.instances.push(Instance::new(&shape.id, group, transform));
+            layout.instances.push(Instance::new(shape.id.as_str(), group, transform));
         }
         Ok(layout)
     }

@@ -5,9 +5,9 @@ use std::path::Path;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::super::limits;
 use super::super::text::{finite, quoted};
 use crate::error::{Error, Place, Result};
+use crate::scene::limits;
 
 #[derive(Debug)]
 pub(super) struct Element {

@@ -6,6 +6,7 @@ use std::path::Path;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
+use super::super::attributes::finite_or_zero;
 use super::super::text::{first_word, not_a_number, quoted, statements};
 use super::super::{limits, polygon, text};
 use crate::error::{Error, Place, Result};
@@ -98,9 +99,11 @@ fn cut(mut text: &str) -> Vec<&str> {
     while text.len() > PIECE_BYTES {
         let bytes = text.as_bytes();
         let mut ends = memchr::memchr_iter(b'\n', &bytes[PIECE_BYTES..]).map(|at| PIECE_BYTES + at);
-        let Some(end) = ends.find(|&end| !bytes[..end].trim_ascii_end().ends_with(b"\\")) else {
-            break;
+        let is_continued = |end: usize| {
+            let start = memchr::memrchr(b'\n', &bytes[..end]).unwrap_or(0);
+            bytes[start..end].trim_ascii_end().ends_with(b"\\")
         };
+        let Some(end) = ends.find(|&end| !is_continued(end)) else { break };
         pieces.push(&text[..=end]);
         text = &text[end + 1..];
     }
@@ -169,10 +172,7 @@ impl Piece {
         let (keyword, rest) = first_word(text);
         match keyword {
             "v" => self.vertex(rest)?,
-            "vt" => {
-                let uv = Vec2::from(numbers(rest, 1)?.0);
-                self.obj.uvs.push(if uv.is_finite() { uv } else { Vec2::ZERO });
-            }
+            "vt" => self.obj.uvs.push(finite_or_zero(numbers(rest, 1)?.0.into())),
             "vn" => self.obj.normals.push(numbers(rest, 3)?.0.into()),
             "f" => self.face(rest, start, total)?,
             _ => return Ok(state(keyword, rest)),

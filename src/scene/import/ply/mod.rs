@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3};
 
 use self::body::{Body, Row};
 use self::header::{Element, Header, Type};
-use super::attributes::{linear_colors, mend_normals};
+use super::attributes::{finite_or_zero, linear_colors, mend_normals};
 use super::files::{self, Files};
 use super::{LoadOptions, limits, model, polygon};
 use crate::error::{Error, Result};
@@ -201,10 +201,6 @@ impl Ply {
         }
         mesh
     }
-}
-
-fn finite_or_zero(uv: Vec2) -> Vec2 {
-    if uv.is_finite() { uv } else { Vec2::ZERO }
 }
 
 fn color_reader(element: &Element) -> impl Fn(&Row) -> Option<Vec3> + use<> {

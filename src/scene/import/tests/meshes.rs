@@ -70,7 +70,7 @@ fn obj_broken_normals_are_computed() {
 fn obj_objects_and_vertex_colours() {
     let text = "v 0 0 0 255 0 0\nv 1 0 0\nv 0 1 0 0 0 0\no a\nf 1 2 3\nl 1 2\no b\ng c\nf 3 2 1";
     let scene = import("a.obj", text).unwrap();
-    assert_eq!(scene.instances.iter().map(|each| &each.name).collect::<Vec<_>>(), ["a", "b"]);
+    assert_eq!(scene.instances.iter().map(|each| &*each.name).collect::<Vec<_>>(), ["a", "b"]);
     assert_eq!(mesh(&scene, 0).colors, [Vec4::new(1.0, 0.0, 0.0, 1.0), Vec4::ONE, Vec4::W]);
     assert_warns(&scene, &["a.obj:6", "lines"]);
 }

@@ -107,7 +107,7 @@ fn depth_is_limited() {
 fn small_files_cannot_expand_without_end() {
     let doubling =
         levels(40, "<default name='l0' value='x'/>", "<default name='{1}' value='${0}${0}'/>");
-    assert_fails(xml(&doubling), &["expanded value"]);
+    assert_fails(xml(&doubling), &["repeated text"]);
 
     let blend = "<bsdf type='blendbsdf' id='{1}'><float name='weight' value='0.5'/><ref id='{0}'/><ref id='{0}'/></bsdf>";
     let blends = levels(100, "<bsdf type='diffuse' id='l0'/>", blend);

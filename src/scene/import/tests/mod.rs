@@ -5,7 +5,6 @@ mod meshes;
 mod mitsuba;
 mod mitsuba_faults;
 mod mtl;
-mod mutation;
 
 use std::io::{Cursor, Write};
 use std::path::PathBuf;

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use glam::{Affine2, DVec2};
 
-use super::table::{Parse, PerAxis, Range, Table, UNIT, Value};
+use super::parse::{Parse, PerAxis};
+use super::table::{Range, Table, UNIT, Value};
 use crate::error::{Error, Place, Result};
 use crate::scene::import::files::Files;
+use crate::scene::import::text::hex_color;
 use crate::scene::{Channel, Color, Image, Pattern, Rgb, Scalar, Scene, Texture, srgb_to_linear};
 
 /// A linear `[r, g, b]`, a linear grey level, or an sRGB `"#rrggbb"`.
@@ -20,11 +22,9 @@ impl Parse<'_> for Rgb {
 
 pub(super) fn color_within(value: Value, range: Range) -> Result<Rgb> {
     if let Some(text) = value.raw().as_str() {
-        let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6);
-        let code = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
         let wrong = || value.expected("a colour: [r, g, b], one grey level, or \"#rrggbb\"");
-        let [_, r, g, b] = code.ok_or_else(wrong)?.to_be_bytes();
-        return Ok([r, g, b].map(|byte| srgb_to_linear(f32::from(byte) / 255.0)).into());
+        let bytes = hex_color(text).ok_or_else(wrong)?;
+        return Ok(bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0)).into());
     }
     let channels: [Value; 3] = if value.raw().is_array() { value.parse()? } else { [value; 3] };
     let [r, g, b] = channels.map(|channel| channel.within(range));
@@ -88,7 +88,7 @@ impl Pictures {
     fn image(&mut self, file: Value) -> Result<Option<Arc<Image>>> {
         let path: PathBuf = file.parse()?;
         if !self.decoded.contains_key(&path) {
-            match self.files.image(&path).map_err(|error| (path.exists(), file.locate(error))) {
+            match self.files.image(&path).map_err(|error| (path.is_file(), file.locate(error))) {
                 Ok(image) => self.decoded.insert(path.clone(), image),
                 Err((false, Error::Invalid { place, message })) => {
                     self.missing.push((place, format!("{message}; the texture is left out")));

@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, EulerRot};
 
-use super::table::{PerAxis, Range, Table, Value};
+use super::parse::PerAxis;
+use super::table::{Range, Table, Value};
 use crate::error::Result;
-use crate::scene::import::limits;
 
 /// SplitMix64 (Steele, Lea and Flood, 2014). Scene files rely on its sequence, so it never changes.
 pub(super) struct Random(pub u64);
@@ -30,37 +30,39 @@ impl Random {
     }
 }
 
-/// Says whether there is room for this many copies.
-pub(super) type Room<'a> = &'a dyn Fn(u64) -> Result<(), String>;
+type Counter = fn(Value) -> Result<u64>;
+type Pattern = fn(Value, &mut Random) -> Result<Vec<DAffine3>>;
 
-type Pattern = fn(Value, Room, &mut Random) -> Result<Vec<DAffine3>>;
+const PATTERNS: [(&str, Counter, Pattern); 4] = [
+    ("copies", |value| Ok(value.items().len() as u64), listed),
+    ("grid", cells, grid),
+    ("ring", stated_count, ring),
+    ("scatter", stated_count, scatter),
+];
 
-const PATTERNS: [(&str, Pattern); 4] =
-    [("copies", listed), ("grid", grid), ("ring", ring), ("scatter", scatter)];
-
-/// Checks copies of `each` instances against the limit, when there are `present` already.
-pub(super) fn room(present: usize, each: usize) -> impl Fn(u64) -> Result<(), String> {
-    move |copies| {
-        let added = copies.saturating_mul(each.max(1) as u64);
-        limits::INSTANCES.check(added.saturating_add(present as u64))
+fn find<'a>(table: &Table<'a>) -> Result<Option<(Value<'a>, Counter, Pattern)>> {
+    let given = PATTERNS.map(|(key, count, read)| Some((table.value(key)?, count, read)));
+    match given.into_iter().flatten().collect::<Vec<_>>()[..] {
+        [] => Ok(None),
+        [only] => Ok(Some(only)),
+        [(first, ..), (second, ..), ..] => {
+            let (one, other) = (first.key(), second.key());
+            Err(second.fault(format!("`{one}` and `{other}` cannot be combined; keep one")))
+        }
     }
 }
 
-pub(super) fn has_pattern(table: &Table) -> bool {
-    PATTERNS.iter().any(|(key, _)| table.value(key).is_some())
+/// A table's pattern, if it has one, and how many copies that makes.
+pub(super) fn count<'a>(table: &Table<'a>) -> Result<Option<(Value<'a>, u64)>> {
+    find(table)?.map(|(value, count, _)| Ok((value, count(value)?))).transpose()
 }
 
 /// The copies that a table's pattern asks for, about the origin and with their jitter.
-pub(super) fn pattern(table: &Table, room: Room) -> Result<(Vec<DAffine3>, Random)> {
+pub(super) fn pattern(table: &Table) -> Result<(Vec<DAffine3>, Random)> {
     let mut random = Random(table.get("seed")?.unwrap_or(0));
-    let given = PATTERNS.map(|(key, read)| Some((table.value(key)?, read)));
-    let mut copies = match given.into_iter().flatten().collect::<Vec<_>>()[..] {
-        [] => room(1).map(|()| vec![DAffine3::IDENTITY]).map_err(|full| table.fault(full))?,
-        [(value, read)] => read(value, room, &mut random)?,
-        [(first, _), (second, _), ..] => {
-            let (one, other) = (first.key(), second.key());
-            return Err(second.fault(format!("`{one}` and `{other}` cannot be combined; keep one")));
-        }
+    let mut copies = match find(table)? {
+        Some((value, _, read)) => read(value, &mut random)?,
+        None => vec![DAffine3::IDENTITY],
     };
     table.section("jitter", |jitter| {
         let shift = jitter.get("position")?.map_or(DVec3::ZERO, |PerAxis(reach)| reach.into());
@@ -76,7 +78,7 @@ pub(super) fn pattern(table: &Table, room: Room) -> Result<(Vec<DAffine3>, Rando
 }
 
 /// The transform of each copy: scaled and rotated, then laid out, then moved to `position`.
-pub(super) fn placements(table: &Table, room: Room) -> Result<(Vec<DAffine3>, Random)> {
+pub(super) fn placements(table: &Table) -> Result<(Vec<DAffine3>, Random)> {
     let position = table.get("position")?.unwrap_or(DVec3::ZERO);
     let mut axes = rotation(table.get("rotation")?.unwrap_or(DVec3::ZERO));
     if let Some(value) = table.value("scale") {
@@ -92,7 +94,7 @@ pub(super) fn placements(table: &Table, room: Room) -> Result<(Vec<DAffine3>, Ra
         let right = DVec3::Y.cross(up).normalize_or(DVec3::X);
         axes = DMat3::from_cols(right, up, right.cross(up)) * axes;
     }
-    let (mut copies, random) = pattern(table, room)?;
+    let (mut copies, random) = pattern(table)?;
     for copy in &mut copies {
         copy.matrix3 *= axes;
         copy.translation += position;
@@ -106,24 +108,25 @@ fn rotation(degrees: DVec3) -> DMat3 {
     DMat3::from_quat(DQuat::from_euler(EulerRot::ZYX, z, y, x))
 }
 
-fn count(table: &Table, room: Room) -> Result<u64> {
-    let value = table.require("count")?;
-    let count = value.parse()?;
-    room(count).map(|()| count).map_err(|full| value.fault(full))
+fn stated_count(value: Value) -> Result<u64> {
+    value.peek()?.require("count")?.parse()
 }
 
-fn listed(value: Value, room: Room, _: &mut Random) -> Result<Vec<DAffine3>> {
+fn cells(value: Value) -> Result<u64> {
+    let counts: [u64; 3] = value.peek()?.require("count")?.parse()?;
+    Ok(counts.into_iter().fold(1, u64::saturating_mul))
+}
+
+fn listed(value: Value, _: &mut Random) -> Result<Vec<DAffine3>> {
     let offsets: Vec<DVec3> = value.parse()?;
-    room(offsets.len() as u64).map_err(|full| value.fault(full))?;
     Ok(offsets.into_iter().map(DAffine3::from_translation).collect())
 }
 
-fn grid(value: Value, room: Room, _: &mut Random) -> Result<Vec<DAffine3>> {
+fn grid(value: Value, _: &mut Random) -> Result<Vec<DAffine3>> {
     value.table(|table| {
         let [x, y, z]: [u64; 3] = table.require("count")?.parse()?;
         let spacing = DVec3::from(table.require("spacing")?.parse::<PerAxis<3>>()?.0);
-        let total = x.saturating_mul(y).saturating_mul(z);
-        room(total).map_err(|full| table.fault(full))?;
+        let total = cells(value)?;
         let middle = (DVec3::new(x as f64, y as f64, z as f64) - 1.0) / 2.0;
         let cell = |i: u64| DVec3::new((i % x) as f64, (i / x % y) as f64, (i / x / y) as f64);
         Ok((0..total).map(|i| DAffine3::from_translation((cell(i) - middle) * spacing)).collect())
@@ -131,9 +134,9 @@ fn grid(value: Value, room: Room, _: &mut Random) -> Result<Vec<DAffine3>> {
 }
 
 /// Copies around +Y, starting on +Z, each turned to face outward.
-fn ring(value: Value, room: Room, _: &mut Random) -> Result<Vec<DAffine3>> {
+fn ring(value: Value, _: &mut Random) -> Result<Vec<DAffine3>> {
     value.table(|table| {
-        let count = count(table, room)?;
+        let count = table.require("count")?.parse::<u64>()?;
         let radius = table.require("radius")?.within(Range::NotNegative)?;
         let end_radius = table.number("end_radius", Range::NotNegative)?.unwrap_or(radius);
         let turns = table.get("turns")?.unwrap_or(1.0);
@@ -150,9 +153,9 @@ fn ring(value: Value, room: Room, _: &mut Random) -> Result<Vec<DAffine3>> {
 }
 
 /// Copies spread evenly at random over a box, or over a disk with a hole.
-fn scatter(value: Value, room: Room, random: &mut Random) -> Result<Vec<DAffine3>> {
+fn scatter(value: Value, random: &mut Random) -> Result<Vec<DAffine3>> {
     value.table(|table| {
-        let count = count(table, room)?;
+        let count = table.require("count")?.parse::<u64>()?;
         let Some(outer) = table.number("radius", Range::Positive)? else {
             let half = DVec3::from(table.require("size")?.parse::<PerAxis<3>>()?.0) / 2.0;
             let copy = |_| DAffine3::from_translation(half * random.signed());

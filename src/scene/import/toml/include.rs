@@ -1,50 +1,82 @@
 //! Reads the files that `[base]` and `[[model]]` name.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::table::{Table, Value};
 use crate::error::Result;
-use crate::scene::import::{self, limits};
-use crate::scene::{LoadOptions, Scene};
+use crate::scene::import::files::identity;
+use crate::scene::size::Size;
+use crate::scene::{LoadOptions, Scene, import, limits};
 
 /// The TOML files that led to the one being read.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ancestry {
     files: Vec<PathBuf>,
-    /// Counts the files read in all, since a few that include each other often multiply.
-    total: Arc<AtomicUsize>,
+    known: Arc<Mutex<Known>>,
 }
 
-/// The files that one scene file includes, each read once.
+/// What all the files of one scene have included so far, so that each is read once.
+#[derive(Debug, Default)]
+struct Known {
+    sizes: HashMap<Request, Size>,
+    scenes: HashMap<Request, Scene>,
+}
+
+/// All that an importer's result depends on.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Request(Option<PathBuf>, Option<String>, Vec<(String, String)>);
+
+/// What a `[base]` or a `[[model]]` names.
+pub(super) struct Reference<'a> {
+    /// `None` is the built-in scene.
+    pub file: Option<(Value<'a>, PathBuf)>,
+    pub options: LoadOptions,
+}
+
+impl Reference<'_> {
+    fn request(&self) -> Request {
+        let path = self.file.as_ref().map(|(_, path)| path.clone());
+        Request(path, self.options.scene.clone(), self.options.parameters.clone())
+    }
+}
+
+/// Follows the references of one scene file.
 pub(super) struct Includes {
     ancestry: Ancestry,
     /// The user's values for Mitsuba parameters, which beat a file's.
     parameters: Vec<(String, String)>,
-    read: Vec<(Request, Scene)>,
-}
-
-/// All that an importer's result depends on.
-#[derive(PartialEq)]
-struct Request(PathBuf, Option<String>, Vec<(String, String)>);
-
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 impl Includes {
     pub fn new(path: &Path, options: &LoadOptions) -> Self {
         let mut ancestry = options.ancestry.clone();
         if ancestry.files.is_empty() {
-            ancestry.total = Arc::default();
+            ancestry.known = Arc::default();
         }
         ancestry.files.push(identity(path));
-        Self { ancestry, parameters: options.parameters.clone(), read: Vec::new() }
+        Self { ancestry, parameters: options.parameters.clone() }
+    }
+
+    pub fn is_outermost(&self) -> bool {
+        self.ancestry.files.len() == 1
+    }
+
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.ancestry.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The scene or model that a table names, arranged as the table says.
-    pub fn read(&mut self, table: &Table, is_base: bool) -> Result<Scene> {
+    pub fn read(&self, table: &Table, is_base: bool) -> Result<Scene> {
+        let reference = self.follow(table, is_base)?;
+        let mut scene = self.import(&reference)?;
+        scene.arrange(&reference.options).map_err(|error| table.fault(error))?;
+        Ok(scene)
+    }
+
+    /// Refuses a reference that leads back, too deep, or to one file too many.
+    pub fn follow<'a>(&self, table: &Table<'a>, is_base: bool) -> Result<Reference<'a>> {
         let mut options = self.options(table)?;
         // A base stands in for the scene, so it gets the user's parameters that it does not list too.
         if is_base {
@@ -54,13 +86,20 @@ impl Includes {
             let unlisted: Vec<_> = self.parameters.iter().filter(unlisted).cloned().collect();
             options.parameters.extend(unlisted);
         }
-        let mut scene = if table.get("builtin")? == Some(true) {
-            super::builtin()?
-        } else {
-            self.import(table.require("file")?, &options)?
-        };
-        scene.arrange(&options).map_err(|error| table.fault(error))?;
-        Ok(scene)
+        if table.get("builtin")? == Some(true) {
+            return Ok(Reference { file: None, options });
+        }
+        let file = table.require("file")?;
+        let path: PathBuf = file.parse()?;
+        if self.ancestry.files.contains(&identity(&path)) {
+            let name = path.display();
+            return Err(file.fault(format!("{name} includes itself; break the cycle")));
+        }
+        limits::INCLUDE_DEPTH
+            .check(self.ancestry.files.len())
+            .and(limits::INCLUDED_FILES.check(self.known().sizes.len()))
+            .map_err(|message| file.fault(message))?;
+        Ok(Reference { file: Some((file, path)), options })
     }
 
     fn options(&self, table: &Table) -> Result<LoadOptions> {
@@ -84,23 +123,29 @@ impl Includes {
         })
     }
 
-    fn import(&mut self, file: Value, options: &LoadOptions) -> Result<Scene> {
-        let path: PathBuf = file.parse()?;
-        let request = Request(path.clone(), options.scene.clone(), options.parameters.clone());
-        if let Some((_, scene)) = self.read.iter().find(|(known, _)| *known == request) {
+    /// What a reference expands to. `count` is asked only the first time.
+    pub fn size(
+        &self,
+        reference: &Reference,
+        count: impl FnOnce() -> Result<Size>,
+    ) -> Result<Size> {
+        if let Some(&size) = self.known().sizes.get(&reference.request()) {
+            return Ok(size);
+        }
+        count().inspect(|&size| _ = self.known().sizes.insert(reference.request(), size))
+    }
+
+    pub fn import(&self, reference: &Reference) -> Result<Scene> {
+        if let Some(scene) = self.known().scenes.get(&reference.request()) {
             return Ok(scene.clone());
         }
-        if self.ancestry.files.contains(&identity(&path)) {
-            let name = path.display();
-            return Err(file.fault(format!("{name} includes itself; break the cycle")));
-        }
-        let total = self.ancestry.total.fetch_add(1, Ordering::Relaxed) + 1;
-        limits::INCLUDE_DEPTH
-            .check(self.ancestry.files.len())
-            .and(limits::INCLUDED_FILES.check(total))
-            .map_err(|message| file.fault(message))?;
-        let scene = import::import(&path, options).map_err(|error| file.locate(error))?;
-        self.read.push((request, scene.clone()));
+        let scene = match &reference.file {
+            Some((value, path)) => {
+                import::import(path, &reference.options).map_err(|error| value.locate(error))?
+            }
+            None => super::builtin()?,
+        };
+        self.known().scenes.insert(reference.request(), scene.clone());
         Ok(scene)
     }
 }

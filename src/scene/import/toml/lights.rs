@@ -23,7 +23,7 @@ pub(super) fn add_lamps(scene: &mut Scene, table: &Table) -> Result<()> {
         return Ok(());
     }
     let position = DAffine3::from_translation(table.require("position")?.parse()?);
-    let (copies, _) = copies::pattern(table, &copies::room(scene.lights.len(), 1))?;
+    let (copies, _) = copies::pattern(table)?;
     scene.lights.extend(copies.iter().map(|copy| lamp.transformed(&(position * *copy))));
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! weft's own scene format, which `docs/scenes.md` describes.
 
+mod census;
 mod colors;
 mod copies;
 mod include;
@@ -7,6 +8,7 @@ mod lights;
 mod materials;
 mod meshes;
 mod objects;
+mod parse;
 mod save;
 mod shapes;
 mod table;
@@ -15,8 +17,6 @@ mod tests;
 mod view;
 
 use std::path::Path;
-
-use toml::de::DeTable;
 
 use self::colors::Pictures;
 pub(crate) use self::include::Ancestry;
@@ -63,13 +63,13 @@ pub(super) fn builtin() -> Result<Scene> {
 }
 
 fn parse(source: &Source, options: &LoadOptions, pictures: Pictures) -> Result<Scene> {
-    let document = DeTable::parse(source.text).map_err(|error| {
-        source.fault(error.span().map_or(0, |span| span.start), error.message())
-    })?;
     let includes = Includes::new(source.path, options);
     let mut builder = Builder { scene: Scene::default(), includes, pictures };
-    Table::read(source, 0, document.get_ref(), |root| {
+    source.read(|root| {
         check_version(root)?;
+        if builder.includes.is_outermost() {
+            census::check(root, &builder.includes)?;
+        }
         read_contents(&mut builder, root)?;
         read_view(&mut builder.scene, root)
     })?;

@@ -1,5 +1,7 @@
 //! Puts materials, models, shapes and the ground into the scene.
 
+use std::sync::Arc;
+
 use super::colors::Pictures;
 use super::include::Includes;
 use super::table::{Range, Table, Value};
@@ -58,26 +60,21 @@ impl Builder {
         if lead != 0.0 || model.time().is_some() {
             model.pose(0.0);
         }
-        if copies::has_pattern(table) {
+        if copies::count(table)?.is_some() {
             model.merge_instances(&model.name.clone());
         }
         self.place(model, table, defined)
     }
 
     pub fn add_shape(&mut self, table: &Table, defined: usize) -> Result<()> {
-        let mut shape = Scene::default();
-        shape.add_object(table.require("type")?.word()?, shapes::parts(table)?);
-        shape.add_material(materials::plain(""));
-        self.place(shape, table, defined)
+        self.place(shapes::model(table)?, table, defined)
     }
 
     fn place(&mut self, mut model: Scene, table: &Table, defined: usize) -> Result<()> {
-        if let Some(name) = table.get::<&str>("name")? {
-            model.instances.iter_mut().for_each(|instance| instance.name = name.into());
+        if let Some(name) = table.get::<&str>("name")?.map(Arc::<str>::from) {
+            model.instances.iter_mut().for_each(|instance| instance.name = name.clone());
         }
-        let size = |scene: &Scene| scene.instances.len() + scene.lights.len();
-        let room = copies::room(size(&self.scene), size(&model));
-        let (placements, mut random) = copies::placements(table, &room)?;
+        let (placements, mut random) = copies::placements(table)?;
         let Some(choices) = table.value("material") else {
             self.scene.insert(model, &placements);
             return Ok(());

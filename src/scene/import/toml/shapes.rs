@@ -4,36 +4,68 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec2};
 
-use super::meshes;
-use super::table::{PerAxis, Range, Table};
+use super::parse::PerAxis;
+use super::table::{Range, Table};
+use super::{materials, meshes};
 use crate::error::Result;
-use crate::scene::{Mesh, Part, Shape};
+use crate::scene::size::Size;
+use crate::scene::{Mesh, Part, Scene, Shape};
 
 /// The most triangles in a turned shape.
-const MOST_TRIANGLES: usize = 1 << 22;
+const MOST_TRIANGLES: u64 = 1 << 22;
 /// Takes +Z, which the exact shapes are built around, to +Y.
 const UPRIGHT: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
 
-type Builder = fn(&Table) -> Result<Vec<Part>>;
+/// A shape that has been read. A turned one may be large, so it is built only once it is counted.
+enum Recipe {
+    Parts(Vec<Part>),
+    Turned { profile: Vec<Vec2>, segments: u32, faceted: bool },
+}
 
-const TYPES: [(&str, Builder); 8] = [
-    ("sphere", |table| Ok(vec![exact(Shape::Sphere, DVec3::splat(radius(table)?), 0.0)])),
+type Reader = fn(&Table) -> Result<Recipe>;
+
+const TYPES: [(&str, Reader); 8] = [
+    ("sphere", |table| round(Shape::Sphere, table)),
     ("box", cuboid),
-    ("rectangle", |table| Ok(single(meshes::rectangle(size(table)?.into())))),
-    ("disk", |table| Ok(vec![exact(Shape::Disk, DVec3::splat(radius(table)?), 0.0)])),
+    ("rectangle", |table| Ok(Recipe::Parts(single(meshes::rectangle(sides(table)?.into()))))),
+    ("disk", |table| round(Shape::Disk, table)),
     ("cylinder", cylinder),
     ("cone", cone),
     ("torus", torus),
     ("lathe", lathe),
 ];
 
-/// The shape's parts, all with material 0.
-pub(super) fn parts(table: &Table) -> Result<Vec<Part>> {
-    let mut parts = table.require("type")?.choice(&TYPES)?(table)?;
+fn recipe(table: &Table) -> Result<Recipe> {
+    table.require("type")?.choice(&TYPES)?(table)
+}
+
+pub(super) fn size(table: &Table) -> Result<Size> {
+    Ok(match recipe(table)? {
+        Recipe::Parts(parts) => Size::of(&alone("", parts)),
+        Recipe::Turned { profile, segments, .. } => Size::of_mesh(triangles(&profile, segments)),
+    })
+}
+
+/// A scene of only this shape.
+pub(super) fn model(table: &Table) -> Result<Scene> {
+    let mut parts = match recipe(table)? {
+        Recipe::Parts(parts) => parts,
+        Recipe::Turned { profile, segments, faceted } => {
+            let mesh = meshes::lathe(&profile, segments);
+            single(if faceted { Mesh { normals: Vec::new(), ..mesh } } else { mesh })
+        }
+    };
     if table.get("flip")? == Some(true) {
         parts.iter_mut().for_each(|part| part.flipped ^= true);
     }
-    Ok(parts)
+    Ok(alone(&table.require("type")?.word()?, parts))
+}
+
+fn alone(name: &str, parts: Vec<Part>) -> Scene {
+    let mut scene = Scene::default();
+    scene.add_object(name, parts);
+    scene.add_material(materials::plain(""));
+    scene
 }
 
 fn radius(table: &Table) -> Result<f64> {
@@ -44,7 +76,7 @@ fn height(table: &Table) -> Result<f64> {
     Ok(table.number("height", Range::Positive)?.unwrap_or(1.0))
 }
 
-fn size<const N: usize>(table: &Table) -> Result<[f32; N]> {
+fn sides<const N: usize>(table: &Table) -> Result<[f32; N]> {
     let Some(value) = table.value("size") else { return Ok([1.0; N]) };
     let size = value.parse::<PerAxis<N>>()?.0.map(|side| side as f32);
     size.iter().all(|&side| side > 0.0).then_some(size).ok_or_else(|| value.expected("positive"))
@@ -59,24 +91,28 @@ fn single(mesh: Mesh) -> Vec<Part> {
     vec![Part::new(Shape::Mesh(Arc::new(mesh)), 0, DAffine3::IDENTITY)]
 }
 
-fn cuboid(table: &Table) -> Result<Vec<Part>> {
-    let rounding = table.number("rounding", Range::NotNegative)?.unwrap_or(0.0);
-    Ok(single(meshes::cuboid(size(table)?.into(), rounding as f32)))
+fn round(shape: Shape, table: &Table) -> Result<Recipe> {
+    Ok(Recipe::Parts(vec![exact(shape, DVec3::splat(radius(table)?), 0.0)]))
 }
 
-fn cylinder(table: &Table) -> Result<Vec<Part>> {
+fn cuboid(table: &Table) -> Result<Recipe> {
+    let rounding = table.number("rounding", Range::NotNegative)?.unwrap_or(0.0);
+    Ok(Recipe::Parts(single(meshes::cuboid(sides(table)?.into(), rounding as f32))))
+}
+
+fn cylinder(table: &Table) -> Result<Recipe> {
     let (radius, height) = (radius(table)?, height(table)?);
     let cap = |lift: f64| exact(Shape::Disk, DVec3::splat(radius), lift);
     let wall = exact(Shape::Cylinder, DVec3::new(radius, radius, height), -height / 2.0);
-    Ok(vec![wall, cap(height / 2.0), Part { flipped: true, ..cap(-height / 2.0) }])
+    Ok(Recipe::Parts(vec![wall, cap(height / 2.0), Part { flipped: true, ..cap(-height / 2.0) }]))
 }
 
-fn cone(table: &Table) -> Result<Vec<Part>> {
+fn cone(table: &Table) -> Result<Recipe> {
     let (radius, top) = (radius(table)? as f32, height(table)? as f32 / 2.0);
     turned(table, |_| vec![Vec2::new(0.0, -top), Vec2::new(radius, -top), Vec2::new(0.0, top)])
 }
 
-fn torus(table: &Table) -> Result<Vec<Part>> {
+fn torus(table: &Table) -> Result<Recipe> {
     let radius = radius(table)?;
     let tube = table.number("tube_radius", Range::Positive)?.unwrap_or(radius / 4.0);
     turned(table, |segments| {
@@ -84,7 +120,7 @@ fn torus(table: &Table) -> Result<Vec<Part>> {
     })
 }
 
-fn lathe(table: &Table) -> Result<Vec<Part>> {
+fn lathe(table: &Table) -> Result<Recipe> {
     let value = table.require("profile")?;
     let mut profile: Vec<Vec2> =
         value.parse::<Vec<[f32; 2]>>()?.into_iter().map(Vec2::from).collect();
@@ -98,16 +134,17 @@ fn lathe(table: &Table) -> Result<Vec<Part>> {
     turned(table, |_| profile)
 }
 
-fn turned(table: &Table, profile: impl FnOnce(u32) -> Vec<Vec2>) -> Result<Vec<Part>> {
+fn turned(table: &Table, profile: impl FnOnce(u32) -> Vec<Vec2>) -> Result<Recipe> {
     let segments = table.number("segments", Range::Between(3.0, 4096.0))?.unwrap_or(96.0) as u32;
     let profile = profile(segments);
-    if 2 * profile.len() * segments as usize > MOST_TRIANGLES {
+    if triangles(&profile, segments) > MOST_TRIANGLES {
         let limit = format!("the shape is past the limit of {MOST_TRIANGLES} triangles");
         return Err(table.fault(format!("{limit}; lower `segments` or `smooth`")));
     }
-    let mut mesh = meshes::lathe(&profile, segments);
-    if table.get("faceted")? == Some(true) {
-        mesh.normals.clear();
-    }
-    Ok(single(mesh))
+    Ok(Recipe::Turned { profile, segments, faceted: table.get("faceted")? == Some(true) })
+}
+
+/// The most that turning a profile gives.
+fn triangles(profile: &[Vec2], segments: u32) -> u64 {
+    2 * profile.len() as u64 * u64::from(segments)
 }

@@ -2,15 +2,14 @@
 
 use std::cell::RefCell;
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::ValueEnum;
-use glam::{DVec2, DVec3};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::parse::Parse;
 use crate::error::{Error, Place, Result};
-use crate::scene::import::files;
 use crate::scene::names;
 
 /// The text of a file.
@@ -20,9 +19,26 @@ pub(super) struct Source<'a> {
 }
 
 impl Source<'_> {
-    pub fn fault(&self, offset: usize, message: impl Display) -> Error {
+    fn place(&self, offset: usize) -> Place {
         let breaks = self.text.bytes().take(offset).filter(|&byte| byte == b'\n');
-        Error::invalid(Place::at(self.path, breaks.count() + 1), message)
+        Place::at(self.path, breaks.count() + 1)
+    }
+
+    fn fault(&self, offset: usize, message: impl Display) -> Error {
+        Error::invalid(self.place(offset), message)
+    }
+
+    /// Gives the top-level table to `read`, which must see to stray keys itself.
+    pub fn read<T>(&self, read: impl FnOnce(&Table) -> Result<T>) -> Result<T> {
+        let document = DeTable::parse(self.text).map_err(|error| {
+            self.fault(error.span().map_or(0, |span| span.start), error.message())
+        })?;
+        read(&Table {
+            source: self,
+            offset: 0,
+            entries: document.get_ref(),
+            asked: RefCell::default(),
+        })
     }
 }
 
@@ -52,9 +68,6 @@ pub(super) enum Range {
 
 pub(super) const UNIT: Range = Range::Between(0.0, 1.0);
 
-/// Numbers above this would overflow single precision once they are squared.
-const LARGEST: f64 = 1e15;
-
 impl<'a> Value<'a> {
     pub fn fault(&self, message: impl Display) -> Error {
         self.source.fault(self.value.span().start, message)
@@ -66,6 +79,11 @@ impl<'a> Value<'a> {
 
     pub fn key(&self) -> &'a str {
         self.key
+    }
+
+    /// The file that it stands in.
+    pub fn file(&self) -> &'a Path {
+        self.source.path
     }
 
     pub fn raw(&self) -> &'a DeValue<'a> {
@@ -104,8 +122,17 @@ impl<'a> Value<'a> {
 
     /// Reads a table, and refuses keys that `read` did not ask for.
     pub fn table<T>(self, read: impl FnOnce(&Table<'a>) -> Result<T>) -> Result<T> {
+        let table = self.peek()?;
+        let result = read(&table)?;
+        let known = table.asked.borrow();
+        table.stray_keys().first().map_or(Ok(result), |key| Err(table.unknown(key, &known)))
+    }
+
+    /// A table, for a look at only some of its keys.
+    pub fn peek(self) -> Result<Table<'a>> {
         let entries = self.raw().as_table().ok_or_else(|| self.expected("a table"))?;
-        Table::read(self.source, self.value.span().start, entries, read)
+        let offset = self.value.span().start;
+        Ok(Table { source: self.source, offset, entries, asked: RefCell::default() })
     }
 
     pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {
@@ -130,18 +157,6 @@ impl<'a> Value<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn read<T>(
-        source: &'a Source<'a>,
-        offset: usize,
-        entries: &'a DeTable<'a>,
-        read: impl FnOnce(&Self) -> Result<T>,
-    ) -> Result<T> {
-        let table = Self { source, offset, entries, asked: RefCell::default() };
-        let result = read(&table)?;
-        let known = table.asked.borrow();
-        table.stray_keys().first().map_or(Ok(result), |key| Err(table.unknown(key, &known)))
-    }
-
     fn stray_keys(&self) -> Vec<Spanned<&'a str>> {
         let keys = self.entries.keys().map(|key| Spanned::new(key.span(), key.get_ref().as_ref()));
         let mut stray: Vec<_> =
@@ -164,6 +179,10 @@ impl<'a> Table<'a> {
 
     pub fn fault(&self, message: impl Display) -> Error {
         self.source.fault(self.offset, message)
+    }
+
+    pub fn place(&self) -> Place {
+        self.source.place(self.offset)
     }
 
     pub fn value(&self, key: &'static str) -> Option<Value<'a>> {
@@ -227,113 +246,4 @@ impl<'a> Table<'a> {
 /// An enum's value as the command line and scene files spell it.
 pub(super) fn spelling(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
-}
-
-/// A type that a value can be read as.
-pub(super) trait Parse<'a>: Sized {
-    fn parse(value: Value<'a>) -> Result<Self>;
-}
-
-impl<'a> Parse<'a> for Value<'a> {
-    fn parse(value: Value<'a>) -> Result<Self> {
-        Ok(value)
-    }
-}
-
-impl Parse<'_> for f64 {
-    fn parse(value: Value) -> Result<Self> {
-        let number = match value.raw() {
-            DeValue::Float(float) => float.as_str().parse().ok(),
-            DeValue::Integer(integer) => {
-                i128::from_str_radix(integer.as_str(), integer.radix()).ok().map(|x| x as f64)
-            }
-            _ => return Err(value.expected("a number")),
-        };
-        let finite = number.filter(|number| number.abs() <= LARGEST);
-        finite
-            .ok_or_else(|| value.expected(format!("a finite number, at most {LARGEST:e} in size")))
-    }
-}
-
-impl Parse<'_> for f32 {
-    fn parse(value: Value) -> Result<Self> {
-        value.parse().map(|number: f64| number as f32)
-    }
-}
-
-impl Parse<'_> for u64 {
-    fn parse(value: Value) -> Result<Self> {
-        let whole = match value.raw() {
-            DeValue::Integer(digits) => u64::from_str_radix(digits.as_str(), digits.radix()).ok(),
-            _ => {
-                value.parse().ok().filter(|x: &f64| *x >= 0.0 && x.fract() == 0.0).map(|x| x as u64)
-            }
-        };
-        whole.ok_or_else(|| value.expected("a whole number, 0 or more"))
-    }
-}
-
-impl Parse<'_> for u32 {
-    fn parse(value: Value) -> Result<Self> {
-        let whole: u64 = value.parse()?;
-        whole.try_into().map_err(|_| value.expected(format!("at most {}", u32::MAX)))
-    }
-}
-
-impl Parse<'_> for bool {
-    fn parse(value: Value) -> Result<Self> {
-        value.raw().as_bool().ok_or_else(|| value.expected("true or false"))
-    }
-}
-
-impl<'a> Parse<'a> for &'a str {
-    fn parse(value: Value<'a>) -> Result<Self> {
-        value.raw().as_str().ok_or_else(|| value.expected("text in quotes"))
-    }
-}
-
-impl Parse<'_> for PathBuf {
-    fn parse(value: Value) -> Result<Self> {
-        Ok(files::resolve(value.source.path, value.parse()?))
-    }
-}
-
-impl<'a, T: Parse<'a>> Parse<'a> for Vec<T> {
-    fn parse(value: Value<'a>) -> Result<Self> {
-        if !value.raw().is_array() {
-            return Err(value.expected("a list in square brackets"));
-        }
-        value.items().into_iter().map(T::parse).collect()
-    }
-}
-
-impl<'a, T: Parse<'a>, const N: usize> Parse<'a> for [T; N] {
-    fn parse(value: Value<'a>) -> Result<Self> {
-        let wrong = || value.expected(format!("a list of {N} values in square brackets"));
-        if !value.raw().is_array() {
-            return Err(wrong());
-        }
-        value.parse::<Vec<T>>()?.try_into().map_err(|_| wrong())
-    }
-}
-
-impl Parse<'_> for DVec2 {
-    fn parse(value: Value) -> Result<Self> {
-        value.parse().map(Self::from_array)
-    }
-}
-
-impl Parse<'_> for DVec3 {
-    fn parse(value: Value) -> Result<Self> {
-        value.parse().map(Self::from_array)
-    }
-}
-
-/// A number for each axis, or one for all.
-pub(super) struct PerAxis<const N: usize>(pub [f64; N]);
-
-impl<const N: usize> Parse<'_> for PerAxis<N> {
-    fn parse(value: Value) -> Result<Self> {
-        Ok(Self(if value.raw().is_array() { value.parse()? } else { [value.parse()?; N] }))
-    }
 }

@@ -90,20 +90,6 @@ fn a_file_from_windows_reads_like_a_clean_one() {
     );
 }
 
-#[test]
-fn includes_that_multiply_are_stopped() {
-    let folder = Folder::new();
-    for level in 0..14 {
-        let next = |side| format!("[[model]]\nfile = '{side}{}.toml'\n", level + 1);
-        let body = if level < 13 { next('a') + &next('b') + &next('c') } else { String::new() };
-        for side in ['a', 'b', 'c'] {
-            folder.write(&format!("{side}{level}.toml"), &body);
-        }
-    }
-    let error = folder.load("[base]\nfile = 'a0.toml'").unwrap_err().to_string();
-    assert!(error.contains("included files"), "{error}");
-}
-
 /// By the divergence theorem, which gives a negative volume to a mesh that is inside out.
 fn volume(mesh: &Mesh) -> f32 {
     let corners = mesh.triangles.iter().map(|corners| corners.map(|i| mesh.positions[i as usize]));
@@ -252,7 +238,7 @@ fn a_version_1_scene_keeps_its_meaning() {
         (64, Some(8), -1.0)
     );
     // SplitMix64's first number from seed 0 is 0xe220a8397b1dcdaf.
-    let first = scene.instances.iter().find(|instance| instance.name == "scattered").unwrap();
+    let first = scene.instances.iter().find(|instance| &*instance.name == "scattered").unwrap();
     assert!((first.transform.translation.x - 0.766_621_6).abs() < 1e-6);
 }
 

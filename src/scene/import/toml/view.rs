@@ -52,6 +52,7 @@ pub(super) fn set_camera(scene: &mut Scene, table: &Table) -> Result<()> {
     };
     options.validate().map_err(|error| table.fault(error))?;
     scene.stage.shot.options.overlay(&options);
+    scene.stage.shot.place = Some(table.place());
     Ok(())
 }
 

@@ -24,7 +24,6 @@ fn faults_name_their_place_and_cause() {
         ("/bufferViews/0/byteLength", json!(1e9), "/bufferViews/0: it ends at byte"),
         ("/buffers/0/uri", json!("absent.bin"), "absent.bin"),
         ("/buffers/0/uri", json!("."), "not a regular file"),
-        ("/buffers/0/uri", json!("https://example.invalid/a.bin"), "not a local path"),
         ("/nodes/0/children", json!([0]), "/nodes/0: the node's ancestors form a cycle"),
         ("/nodes/0/scale", json!([1e30, 1, 1]), "/nodes/0: its transform"),
         ("/nodes/0/matrix", json!([1, 0]), "/nodes/0/matrix: expected 16 numbers"),

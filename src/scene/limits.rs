@@ -11,7 +11,7 @@ pub(crate) struct Limit {
 pub(crate) const TEXTURE_SIDE: Limit = Limit { most: 32_768, unit: "texels a side" };
 /// The area of one texture or environment map.
 pub(crate) const TEXELS: Limit = Limit { most: 1 << 29, unit: "texels in an image" };
-/// Stored triangles, in one mesh and in all; an instanced mesh counts once.
+/// Stored triangles, in one mesh and in all. An instanced mesh counts once, unless it glows.
 pub(crate) const TRIANGLES: Limit = Limit { most: 1 << 28, unit: "triangles" };
 /// The vertices of one mesh.
 pub(crate) const VERTICES: Limit = Limit { most: 3 << 28, unit: "vertices in a mesh" };
@@ -19,14 +19,27 @@ pub(crate) const VERTICES: Limit = Limit { most: 3 << 28, unit: "vertices in a m
 pub(crate) const POLYGON_CORNERS: Limit = Limit { most: 1 << 16, unit: "corners of a face" };
 /// Instances after expansion.
 pub(crate) const INSTANCES: Limit = Limit { most: 1 << 24, unit: "instances" };
+/// Spheres, disks, cylinders and glowing meshes after expansion, each copy of which is stored.
+pub(crate) const UNSHARED_SHAPES: Limit = Limit { most: 1 << 24, unit: "exact or glowing shapes" };
+/// Each inclusion of a file brings its materials again.
+pub(crate) const MATERIALS: Limit = Limit { most: 1 << 22, unit: "materials" };
 /// How deeply elements, nodes or references lie within each other.
 pub(crate) const NESTING: Limit = Limit { most: 256, unit: "levels of nesting" };
 /// How deeply files include each other.
 pub(crate) const INCLUDE_DEPTH: Limit = Limit { most: 15, unit: "levels of inclusion" };
 /// All the files that a scene includes: a few small ones could otherwise expand without end.
 pub(crate) const INCLUDED_FILES: Limit = Limit { most: 10_000, unit: "included files" };
-/// The length of an attribute after parameters are put in, for the same reason.
-pub(crate) const EXPANSION: Limit = Limit { most: 1 << 16, unit: "bytes in an expanded value" };
+/// The text that parameters and files read again add to a Mitsuba scene, for the same reason.
+pub(crate) const EXPANSION: Limit = Limit { most: 1 << 24, unit: "bytes of repeated text" };
+
+/// The most bytes that deflate packs into one.
+pub(crate) const BEST_DEFLATE: u64 = 1032;
+/// How far apart shapes may lie. Products of larger coordinates would overflow a float.
+pub(crate) const WIDEST_SCENE: f64 = 1e11;
+/// Products of smaller coordinates would round to zero.
+pub(crate) const NARROWEST_SCENE: f64 = 1e-10;
+/// How far from the origin anything may stand.
+pub(crate) const FARTHEST: f64 = 1e18;
 
 impl Limit {
     /// The error is a message for [`crate::Error::invalid`].
@@ -37,4 +50,13 @@ impl Limit {
             count => Err(format!("{count} {unit} are past the limit of {most}")),
         }
     }
+}
+
+/// Refuses what is within the limits but more than this process can have, which would abort it.
+pub(crate) fn check_memory(bytes: u64, purpose: &str) -> Result<(), String> {
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
+    // An allocation that nothing looks at may be optimised away.
+    std::hint::black_box(&trial);
+    granted.map_err(|_| format!("out of memory: {} MB are needed for {purpose}", bytes / 1_000_000))
 }

@@ -1,11 +1,12 @@
 //! Decodes pictures. Errors are messages, to which the caller adds the place.
 
+mod openexr;
+
 use std::io::Cursor;
 
-use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Vec2};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-use super::limits;
+use super::limits::{self, BEST_DEFLATE};
 use crate::scene::{Image, Texels};
 
 /// The brightest texel that is kept; sums over a whole map of these stay finite.
@@ -28,7 +29,7 @@ pub(crate) fn decode_exactly(bytes: &[u8], extension: &str) -> Result<Image, Str
     let format =
         if extension == "tga" { format.filter(ImageFormat::reading_enabled) } else { format };
     match format.or_else(|| ImageFormat::from_extension(extension)) {
-        Some(ImageFormat::OpenExr) => decode_exr(bytes),
+        Some(ImageFormat::OpenExr) => openexr::decode(bytes),
         Some(format) if format.reading_enabled() => decode_common(bytes, format),
         _ => {
             Err("not a PNG, JPEG, WebP, GIF, BMP, TGA, HDR or EXR image; convert it to one".into())
@@ -45,18 +46,14 @@ pub(crate) fn check_size(width: u64, height: u64) -> Result<(), String> {
     limits::TEXELS.check(width * height)
 }
 
+/// Refuses an image for which, at so many bytes a texel, there is no memory.
+pub(crate) fn check_memory(width: u64, height: u64, bytes: u64) -> Result<(), String> {
+    limits::check_memory(width * height * bytes, &format!("the image's {width}x{height} texels"))
+}
+
 /// Refuses a size that a file of this length cannot hold, even at its format's best compression.
-fn check_claim(width: u64, height: u64, bytes: &[u8], format: ImageFormat) -> Result<(), String> {
+fn check_claim(width: u64, height: u64, bytes: &[u8], texels_a_byte: u64) -> Result<(), String> {
     check_size(width, height)?;
-    let texels_a_byte = match format {
-        ImageFormat::Tga | ImageFormat::Hdr => 64,
-        ImageFormat::Bmp | ImageFormat::Jpeg => 1024,
-        // Deflate packs 1,032 bytes into one, and a texel may be a single bit.
-        ImageFormat::Png | ImageFormat::Gif => 1032 * 8,
-        // DWA deflates one half float for each flat block of 8×8.
-        ImageFormat::OpenExr => 1032 * 32,
-        _ => return Ok(()),
-    };
     if width * height / texels_a_byte > bytes.len() as u64 {
         let length = bytes.len();
         return Err(format!(
@@ -74,9 +71,27 @@ fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Image, String> {
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
     let decoder = decoder.map_err(damaged)?;
     let (width, height) = decoder.dimensions();
-    check_claim(width.into(), height.into(), bytes, format)?;
+    let texels_a_byte = match format {
+        ImageFormat::Tga | ImageFormat::Hdr => 64,
+        ImageFormat::Bmp | ImageFormat::Jpeg => 1024,
+        // A texel may be a single bit.
+        ImageFormat::Png | ImageFormat::Gif => 8 * BEST_DEFLATE,
+        _ => u64::MAX,
+    };
+    check_claim(width.into(), height.into(), bytes, texels_a_byte)?;
+    if format == ImageFormat::Jpeg && !has_jpeg_ending(bytes) {
+        return Err("the JPEG image is cut short".into());
+    }
+    // The decoder's own copy, its result, and that as RGBA.
+    let color = decoder.color_type();
+    let channel_bytes = color.bytes_per_pixel() / color.channel_count();
+    check_memory(
+        width.into(),
+        height.into(),
+        (2 * color.bytes_per_pixel() + 4 * channel_bytes).into(),
+    )?;
     let image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    let texels = match image.color().bytes_per_pixel() / image.color().channel_count() {
+    let texels = match channel_bytes {
         1 => Texels::Bytes(quadruples(image.into_rgba8().into_raw())),
         2 => Texels::Words(quadruples(image.into_rgba16().into_raw())),
         _ => {
@@ -87,55 +102,18 @@ fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Image, String> {
     Ok(Image { width, height, texels })
 }
 
-fn quadruples<T: bytemuck::Pod>(values: Vec<T>) -> Vec<[T; 4]> {
-    bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| values.as_chunks().0.to_vec())
+/// Whether an end marker follows the first scan. The decoder would fill what is missing with grey.
+fn has_jpeg_ending(bytes: &[u8]) -> bool {
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    // Segments before the scan are skipped whole, since a thumbnail in one has an end of its own.
+    while let &[0xff, 0xc0..=0xcf | 0xdb..=0xfe, high, low, ..] = rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    memchr::memmem::rfind(rest, &[0xff, 0xd9]).is_some()
 }
 
-fn decode_exr(bytes: &[u8]) -> Result<Image, String> {
-    let meta = exr::meta::MetaData::read_from_buffered(bytes, false).map_err(damaged)?;
-    let header = meta.headers.iter().find(|header| !header.deep);
-    let header = header.ok_or("deep EXR images are not supported")?;
-    let Vec2(width, height) = header.layer_size;
-    check_claim(width as u64, height as u64, bytes, ImageFormat::OpenExr)?;
-
-    // Blender's multilayer files call their channels "ViewLayer.Combined.R" and so on.
-    let names: Vec<String> =
-        header.channels.list.iter().map(|each| each.name.to_string()).collect();
-    let layer = ["R", "Combined.R", ".R"].iter().find_map(|end| {
-        let fits = |name: &&String| if *end == "R" { *name == end } else { name.ends_with(end) };
-        names.iter().find(fits)?.strip_suffix('R')
-    });
-    let grey = layer.is_none();
-    if grey && !names.iter().any(|name| name == "Y") {
-        return Err(format!("the image has neither RGB nor Y channels, only {}", names.join(", ")));
-    }
-    let channel = |letter: &str| {
-        exr::prelude::Text::new_or_none(format!("{}{letter}", layer.unwrap_or_default()))
-            .ok_or("a channel's name is not Latin-1")
-    };
-    let image = exr::prelude::read()
-        .no_deep_data()
-        .largest_resolution_level()
-        .specific_channels()
-        .optional(channel(if grey { "Y" } else { "R" })?, 0.0_f32)
-        .optional(channel("G")?, 0.0_f32)
-        .optional(channel("B")?, 0.0_f32)
-        .optional(channel("A")?, 1.0_f32)
-        .collect_pixels(
-            |_, _| vec![[0.0; 4]; width * height],
-            move |texels, Vec2(x, y), (r, g, b, a): (f32, f32, f32, f32)| {
-                let texel = if grey { [r, r, r, a] } else { [r, g, b, a] };
-                if let Some(slot) = texels.get_mut(y * width + x) {
-                    *slot = texel;
-                }
-            },
-        )
-        .first_valid_layer()
-        .all_attributes()
-        .from_buffered(Cursor::new(bytes))
-        .map_err(damaged)?;
-    let texels = Texels::Floats(image.layer_data.channel_data.pixels);
-    Ok(Image { width: width as u32, height: height as u32, texels })
+fn quadruples<T: bytemuck::Pod>(values: Vec<T>) -> Vec<[T; 4]> {
+    bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| values.as_chunks().0.to_vec())
 }
 
 /// An infinite texel is nearly always a sun that overflowed a half float, so it stays bright.

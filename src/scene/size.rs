@@ -1,0 +1,143 @@
+//! How much a scene holds once its copies are counted. Sizes add and multiply as scenes do, so a
+//! scene can be held against the limits before it is built.
+
+use super::geometry::is_invertible;
+use super::{Instance, Material, Part, Pbr, Scene, Shape, limits};
+
+/// The largest model that becomes a single instance when it is copied.
+const MERGED_PARTS: u64 = 1000;
+const MERGED_TRIANGLES: u64 = 100_000;
+
+/// Every count saturates.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Size {
+    pub instances: u64,
+    pub lamps: u64,
+    /// All parts, with each instance counted.
+    pub shown: Tally,
+    /// Those of them that each instance stores again.
+    pub unshared: Tally,
+    /// The triangles that are stored once, however many instances show them.
+    pub shared_triangles: u64,
+    pub materials: u64,
+    /// Whether it has animations or variants.
+    pub changes: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub parts: u64,
+    pub triangles: u64,
+}
+
+impl Tally {
+    /// Vertices that no triangle uses are stored too, so three of them count as one.
+    fn of<'a>(parts: impl Iterator<Item = &'a Part>) -> Self {
+        let triangles = |part: &Part| match &part.shape {
+            Shape::Mesh(mesh) => mesh.triangles.len().max(mesh.positions.len() / 3) as u64,
+            _ => 0,
+        };
+        parts.fold(Self::default(), |sum, part| {
+            sum.plus(Self { parts: 1, triangles: triangles(part) })
+        })
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            parts: self.parts.saturating_add(other.parts),
+            triangles: self.triangles.saturating_add(other.triangles),
+        }
+    }
+
+    fn times(self, copies: u64) -> Self {
+        Self {
+            parts: self.parts.saturating_mul(copies),
+            triangles: self.triangles.saturating_mul(copies),
+        }
+    }
+}
+
+impl Size {
+    pub fn of(scene: &Scene) -> Self {
+        let tallies = |parts: &[Part]| {
+            let unshared = parts.iter().filter(|part| !scene.can_share(part));
+            (Tally::of(parts.iter()), Tally::of(unshared))
+        };
+        let groups: Vec<_> = scene.groups.iter().map(|group| tallies(&group.parts)).collect();
+        let mut size = Self {
+            instances: scene.instances.len() as u64,
+            lamps: scene.lights.len() as u64,
+            shared_triangles: groups.iter().map(|(all, own)| all.triangles - own.triangles).sum(),
+            materials: scene.materials.len() as u64,
+            changes: !scene.animation.actors.is_empty() || !scene.variants.parts.is_empty(),
+            ..Self::default()
+        };
+        for instance in &scene.instances {
+            let (all, own) = groups[instance.group];
+            size.shown = size.shown.plus(all);
+            size.unshared =
+                size.unshared.plus(if is_invertible(&instance.transform) { own } else { all });
+        }
+        size
+    }
+
+    /// One instance of one mesh that does not glow.
+    pub fn of_mesh(triangles: u64) -> Self {
+        let shown = Tally { parts: 1, triangles };
+        Self { instances: 1, shown, shared_triangles: triangles, materials: 1, ..Self::default() }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            instances: self.instances.saturating_add(other.instances),
+            lamps: self.lamps.saturating_add(other.lamps),
+            shown: self.shown.plus(other.shown),
+            unshared: self.unshared.plus(other.unshared),
+            shared_triangles: self.shared_triangles.saturating_add(other.shared_triangles),
+            materials: self.materials.saturating_add(other.materials),
+            changes: self.changes || other.changes,
+        }
+    }
+
+    /// Copies share meshes and materials. A copy of nothing still takes work, so it counts as one.
+    pub fn times(self, copies: u64) -> Self {
+        Self {
+            instances: self.instances.max((self.lamps == 0).into()).saturating_mul(copies),
+            lamps: self.lamps.saturating_mul(copies),
+            shown: self.shown.times(copies),
+            unshared: self.unshared.times(copies),
+            ..self
+        }
+    }
+
+    /// The size as a single instance, if the model is small and still enough to become one.
+    pub fn merged(self) -> Option<Self> {
+        let is_small = self.shown.parts <= MERGED_PARTS && self.shown.triangles <= MERGED_TRIANGLES;
+        let shared_triangles = self.shown.triangles - self.unshared.triangles;
+        (self.instances > 1 && is_small && !self.changes).then_some(Self {
+            instances: 1,
+            shared_triangles,
+            ..self
+        })
+    }
+
+    pub fn check(self) -> Result<(), String> {
+        limits::INSTANCES.check(self.instances.saturating_add(self.lamps))?;
+        limits::UNSHARED_SHAPES.check(self.unshared.parts)?;
+        limits::TRIANGLES.check(self.shared_triangles.saturating_add(self.unshared.triangles))?;
+        limits::MATERIALS.check(self.materials)
+    }
+
+    /// About what the instances and materials of a size within the limits take.
+    pub fn bytes(self) -> u64 {
+        (self.instances + self.lamps) * size_of::<Instance>() as u64
+            + self.materials * (size_of::<Material>() + size_of::<Pbr>()) as u64
+    }
+}
+
+impl Scene {
+    /// Whether instances can share a part. Exact shapes and lights are traced in world space.
+    pub(crate) fn can_share(&self, part: &Part) -> bool {
+        part.triangle_count() > 0 && !self.materials[part.material].emits()
+    }
+}
