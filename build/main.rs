@@ -26,6 +26,10 @@ fn main() -> std::io::Result<()> {
     for (name, flags) in &builds {
         compile(name, flags, &entries, &out);
     }
+    // Rust's linker adds no runtime for what `.ci/run sanitizers` asks of the C++ compiler.
+    if env::var("CXXFLAGS").is_ok_and(|flags| flags.contains("-fsanitize=")) {
+        println!("cargo::rustc-link-lib=asan\ncargo::rustc-link-lib=ubsan");
+    }
     let names: Vec<_> = builds.iter().map(|build| build.0).collect();
     fs::write(out.join("cpu_kernels.rs"), kernels::declare(&entries, &names)?)
 }

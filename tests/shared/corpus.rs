@@ -82,6 +82,23 @@ fn every_file_is_visible_lit_and_finite() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
+/// Made for `.ci/run sanitizers`: adaptive sampling, metering and the filter, at an odd size.
+#[test]
+#[ignore = "reads ../shared"]
+fn every_file_goes_through_every_kernel() {
+    let device = Device::open(BackendKind::Cpu).unwrap();
+    for (path, mut scene) in everything() {
+        let (mut settings, mut look) = (scene.settings(), scene.look());
+        (settings.width, settings.height) = (37, 21);
+        (settings.limits.samples, settings.limits.noise) = (Some(24), Some(0.05));
+        (look.denoiser, look.auto_exposure) = (Denoiser::Filter, true);
+        scene.set_look(&look);
+        let frame = Renderer::new(&device, &scene, &settings).unwrap().render().unwrap();
+        let is_lit = mean(brightness(&frame)) > 0.0;
+        assert!(is_lit && frame.progress().non_finite_samples == 0, "{}", path.display());
+    }
+}
+
 #[test]
 #[ignore = "reads ../shared"]
 fn the_still_life_has_the_framing_and_brightness_of_cycles() {

@@ -2,6 +2,9 @@
 
 mod corpus;
 mod denoising;
+#[path = "../suite/inputs/fuzzer.rs"]
+mod fuzzer;
+mod fuzzing;
 mod mesh_formats;
 
 use std::path::{Path, PathBuf};

@@ -10,6 +10,7 @@ mod compare;
 mod determinism;
 #[cfg(target_os = "linux")]
 mod devices;
+mod inputs;
 mod lifetime;
 mod long_runs;
 mod outputs;

@@ -1,0 +1,164 @@
+//! Each reader against damaged files. Those that it accepts are rendered too.
+
+use std::path::Path;
+
+use exr::prelude::{Blocks, Compression};
+use memchr::memmem::find;
+use weft::{Capture, Checkpoint, Denoiser, Limits, LoadOptions, Merged, Renderer, Scene};
+
+use super::fuzzer::{CPU, Sample, fuzz, render};
+use super::samples::*;
+use crate::checkpoint::fixture;
+
+#[test]
+fn toml() {
+    fuzz(
+        "toml",
+        &[Sample::new("a.toml", TOML), Sample::new("a.obj", OBJ).read_by("a.toml")],
+        render,
+    );
+}
+
+#[test]
+fn gltf_and_glb() {
+    let samples = [
+        Sample::new("a.gltf", gltf().to_string()),
+        Sample::new("a.bin", gltf_buffer()).read_by("a.gltf"),
+        Sample::new("a.glb", glb()),
+        Sample::new("a.png", image("png")).read_by("a.glb"),
+        Sample::new("a.toml", "version = 1\ntime = 0.5\nbase.file = 'b.gltf'"),
+        Sample::new("b.gltf", gltf().to_string()).read_by("a.toml"),
+    ];
+    fuzz("gltf", &samples, render);
+}
+
+#[test]
+fn mitsuba_xml() {
+    let legacy = MITSUBA.replace("3.0.0", "0.6.0").replace("to_world", "toWorld");
+    fuzz("mitsuba", &[Sample::new("a.xml", MITSUBA), Sample::new("b.xml", legacy)], render);
+}
+
+#[test]
+fn mitsuba_serialized() {
+    let shape = |name| {
+        format!(
+            "<shape type='serialized'><string name='filename' value='{name}.serialized'/>\
+             <integer name='shape_index' value='1'/></shape>"
+        )
+    };
+    let contents = serialized_contents();
+    let samples = [
+        Sample::new("a.xml", xml(&(shape("a") + &shape("b") + "<emitter type='constant'/>"))),
+        Sample::new("a.serialized", serialized(&contents)).read_by("a.xml"),
+        Sample { pack: serialized, ..Sample::new("b.serialized", contents).read_by("a.xml") },
+    ];
+    fuzz("serialized", &samples, render);
+}
+
+#[test]
+fn obj_and_mtl() {
+    let samples = [
+        Sample::new("a.obj", format!("mtllib a.mtl\n{OBJ}")),
+        Sample::new("b.obj", OBJ),
+        Sample::new("a.mtl", MTL).read_by("a.obj"),
+        Sample::new("a.png", image("png")).read_by("a.obj"),
+    ];
+    fuzz("obj", &samples, render);
+}
+
+#[test]
+fn ply() {
+    fuzz("ply", &[Sample::new("a.ply", text_ply()), Sample::new("b.ply", binary_ply())], render);
+}
+
+#[test]
+fn stl() {
+    fuzz("stl", &[Sample::new("a.stl", TEXT_STL), Sample::new("b.stl", binary_stl())], render);
+}
+
+#[test]
+fn images() {
+    use Compression::*;
+    let mut samples = Vec::from(IMAGE_FORMATS.map(|it| Sample::new(&format!("a.{it}"), image(it))));
+    samples.push(Sample { pack: sealed_png, ..Sample::new("sealed.png", image("png")) });
+    samples.push(Sample::new("tiled.exr", exr(RLE, Blocks::Tiles((16, 16).into()))));
+    for (number, compression) in
+        [Uncompressed, PIZ, PXR24, B44A, DWAA(None), DWAB(None)].into_iter().enumerate()
+    {
+        samples.push(Sample::new(&format!("{number}.exr"), exr(compression, Blocks::ScanLines)));
+    }
+    fuzz("images", &samples, |picture| {
+        let scene = picture.with_file_name("lit.toml");
+        std::fs::write(&scene, lit_by(picture.file_name().unwrap().to_str().unwrap())).unwrap();
+        render(&scene)
+    });
+}
+
+/// The fixture's layout: each row has 8 bytes of its own, then its channels, of which the first
+/// four are not part of the film.
+const CHECKPOINT: &[u8] = include_bytes!("../../fixtures/checkpoint-v1.exr");
+const WIDTH: usize = 24;
+const HEIGHT: usize = 16;
+const CHANNELS: usize = 28;
+const ROW: usize = 8 + 4 * CHANNELS * WIDTH;
+
+fn record_span() -> std::ops::Range<usize> {
+    let start = find(CHECKPOINT, b"{\"picture\"").unwrap();
+    start..start + u32::from_le_bytes(*CHECKPOINT[..start].last_chunk().unwrap()) as usize
+}
+
+fn rows() -> &'static [u8] {
+    &CHECKPOINT[CHECKPOINT.len() - HEIGHT * ROW..]
+}
+
+/// The fixture with another record and other rows, and a checksum that fits them.
+fn sealed_checkpoint(record: &[u8], rows: &[u8]) -> Vec<u8> {
+    let (span, mut rows) = (record_span(), rows.to_vec());
+    rows.resize(HEIGHT * ROW, 0);
+    let mut hashed = record.to_vec();
+    for (row, x) in rows.chunks(ROW).flat_map(|row| (0..WIDTH).map(move |x| (row, x))) {
+        hashed.extend((4..CHANNELS).flat_map(|channel| &row[8 + 4 * (channel * WIDTH + x)..][..4]));
+    }
+    let rest = &CHECKPOINT[span.end..CHECKPOINT.len() - HEIGHT * (ROW + 8)];
+    let length = (record.len() as u32).to_le_bytes();
+    let mut file = [&CHECKPOINT[..span.start - 4], &length, record, rest].concat();
+    let name = b"weftChecksum\0string\0";
+    let checksum = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&hashed));
+    let at = find(&file, name).unwrap() + name.len() + 4;
+    file[at..at + 16].copy_from_slice(checksum.as_bytes());
+    let first_row = file.len() + 8 * HEIGHT;
+    file.extend((0..HEIGHT).flat_map(|row| ((first_row + row * ROW) as u64).to_le_bytes()));
+    [file, rows].concat()
+}
+
+#[test]
+fn checkpoints() {
+    let scene = Scene::load(fixture("checkpoint-v1.toml"), &LoadOptions::default()).unwrap();
+    let record = str::from_utf8(&CHECKPOINT[record_span()]).unwrap();
+    let part = record.replace(r#""part":null"#, r#""part":{"index":1,"count":2,"totals":[8,34]}"#);
+    let samples = [
+        Sample::new("plain.exr", CHECKPOINT),
+        Sample { pack: |text| sealed_checkpoint(text, rows()), ..Sample::new("whole.exr", record) },
+        Sample { pack: |text| sealed_checkpoint(text, rows()), ..Sample::new("part.exr", part) },
+        Sample {
+            pack: |rows| sealed_checkpoint(&CHECKPOINT[record_span()], rows),
+            ..Sample::new("pixels.exr", rows())
+        },
+    ];
+    fuzz("checkpoint", &samples, |path: &Path| {
+        let merged = Merged::new(&[path])?;
+        let mut look = merged.look();
+        look.denoiser = Denoiser::Filter;
+        merged.develop(&CPU, &look, Capture::default())?;
+
+        let (mut settings, is_part) = (scene.settings(), path.ends_with("part.exr"));
+        settings.limits = Limits::uniform(if is_part { 34 } else { 18 });
+        settings.limits.noise = Some(if is_part { 0.0 } else { 0.05 });
+        let part = is_part.then(|| "1/2".parse().unwrap());
+        let checkpoint = Checkpoint::open(path, &scene, &settings, part)?;
+        let mut renderer = Renderer::new(&CPU, &scene, checkpoint.settings())?;
+        renderer.set_look(&look)?;
+        assert!(checkpoint.resume(&mut renderer)?);
+        renderer.render().map(drop)
+    });
+}

@@ -1,0 +1,7 @@
+//! Damaged, hostile and degenerate input gives the right picture or a clear error.
+
+#[cfg(target_os = "linux")]
+mod capped;
+mod fuzzer;
+mod fuzzing;
+mod samples;
