@@ -52,6 +52,12 @@ fn compile(name: &str, flags: &[&str], entries: &[PathBuf], out: &Path) {
     build.flags(["-fno-exceptions", "-fno-rtti", "-fno-strict-aliasing"]).flags(flags);
     // Vectors wider than the processor's are passed only between inlined functions.
     build.flag("-Wno-psabi");
+    if !flags.is_empty() {
+        // Otherwise GCC clears and copies structs of vectors with slow string instructions.
+        for flag in ["-mstringop-strategy=vector_loop", "-mmove-max=256", "-mstore-max=256"] {
+            build.flag_if_supported(flag);
+        }
+    }
     build.warnings_into_errors(env::var_os("WEFT_DENY_WARNINGS").is_some());
     build.compile(name);
 }

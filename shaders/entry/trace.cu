@@ -14,10 +14,7 @@ INLINE bool yields_to_post(const Launch& launch) {
     u32 finished = *static_cast<const volatile u32*>(launch.frames_finished);
     if (!__syncthreads_or(finished != launch.frames_begun)) return false;
     bool work_left = *static_cast<volatile u32*>(&launch.control->next_path) < launch_size(launch);
-    if (threadIdx.x == 0 && work_left) {
-        for (long long start = clock64(); clock64() - start < PLACEHOLDER_CYCLES;) {
-        }
-    }
+    if (threadIdx.x == 0 && work_left) idle_for(PLACEHOLDER_CYCLES);
     return true;
 }
 

@@ -33,13 +33,7 @@ INLINE void take_snapshot(const SnapshotArguments& arguments, u32 index) {
 
 /// Holds the post stream back while the next launch's blocks take their places. Blocks that came
 /// to lie between those of a post kernel would leave the registers too fragmented for the others.
-INLINE void give_way(const Announcement&, u32) {
-#if WEFT_GPU
-    constexpr long long CYCLES = 60000;
-    for (long long start = clock64(); clock64() - start < CYCLES;) {
-    }
-#endif
-}
+INLINE void give_way(const u32& cycles, u32) { idle_for(cycles); }
 
 INLINE void announce(const Announcement& arguments, u32) { *arguments.counter = arguments.value; }
 

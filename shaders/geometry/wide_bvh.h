@@ -11,6 +11,16 @@ namespace weft {
 /// As many as stay in the first cache.
 constexpr u32 WALKS_AT_ONCE = 64;
 
+/// How many walks ahead memory is asked for.
+constexpr u32 LOOK_AHEAD = 4;
+
+template <class T>
+INLINE void prefetch(const T& value) {
+    UNROLL for (u32 byte = 0; byte < sizeof(T); byte += 64) {
+        __builtin_prefetch(reinterpret_cast<const u8*>(&value) + byte);
+    }
+}
+
 /// Takes each of the walks, which must be started, to its end.
 template <bool AnyHit>
 OUTLINE void finish_walks(const SceneView& scene, WideWalk* walks, u32 count) {
@@ -28,12 +38,14 @@ OUTLINE void finish_walks(const SceneView& scene, WideWalk* walks, u32 count) {
         size_t waiting = nodes;
         nodes = 0;
         for (size_t i = 0; i < waiting; ++i) {
+            if (i + LOOK_AHEAD < waiting) prefetch(at_node[i + LOOK_AHEAD]->next_node());
             WideWalk* walk = at_node[i];
             sort(walk, walk->visit_node<AnyHit>());
         }
         waiting = leaves;
         leaves = 0;
         for (size_t i = 0; i < waiting; ++i) {
+            if (i + LOOK_AHEAD < waiting) prefetch(at_leaf[i + LOOK_AHEAD]->next_leaf());
             WideWalk* walk = at_leaf[i];
             sort(walk, walk->visit_leaf<AnyHit>(scene));
         }

@@ -73,6 +73,8 @@ struct alignas(64) WideWalk {
     }
 
     INLINE u32 next() const { return stack[top]; }
+    INLINE const WideNode& next_node() const { return nodes[next() >> WIDE_KIND_BITS]; }
+    INLINE const WideLeaf& next_leaf() const { return leaves[next() >> WIDE_KIND_BITS]; }
 
     INLINE Ray local_ray() const {
         return {{origin[0], origin[1], origin[2]},
@@ -85,7 +87,7 @@ struct alignas(64) WideWalk {
     template <bool AnyHit>
     INLINE u32 visit_node() {
         u32 base = top;
-        const WideNode& node = nodes[stack[base] >> WIDE_KIND_BITS];
+        const WideNode& node = next_node();
         Floats enter = {}, leave = spread(reach);
         UNROLL for (u32 axis = 0; axis < 3; ++axis) {
             auto distances = [&](u32 first) INLINED {
@@ -125,7 +127,8 @@ struct alignas(64) WideWalk {
 
     template <bool AnyHit>
     INLINE u32 visit_leaf(const SceneView& scene) {
-        const WideLeaf& leaf = leaves[stack[top--] >> WIDE_KIND_BITS];
+        const WideLeaf& leaf = next_leaf();
+        top -= 1;
         struct Corner {
             Floats x, y, z, across, up;
         } p[3];

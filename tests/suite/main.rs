@@ -11,6 +11,7 @@ mod determinism;
 #[cfg(target_os = "linux")]
 mod devices;
 mod inputs;
+mod lanes;
 mod lifetime;
 mod long_runs;
 mod outputs;

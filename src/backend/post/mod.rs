@@ -70,7 +70,7 @@ pub(crate) struct Post {
     clock: Arc<Clock>,
     frames_finished: Arc<Buffer>,
     snapshot: Kernel<abi::SnapshotArguments>,
-    give_way: Kernel<abi::Announcement>,
+    give_way: Kernel<u32>,
     announce: Kernel<abi::Announcement>,
     pool: HostPool,
     spare: Vec<Slot>,
@@ -203,8 +203,9 @@ impl Post {
             stream.wait(earlier.marks.latest())?;
         }
         if !order.serial && tracing.device.backend() == BackendKind::Cuda {
+            const CYCLES: u32 = 60_000;
             // SAFETY: it touches no memory.
-            unsafe { stream.launch(&self.give_way, &abi::Announcement::default(), 1) }?;
+            unsafe { stream.launch(&self.give_way, &CYCLES, 1) }?;
         }
         let corner = [tracing.launch.left, tracing.launch.top];
         // SAFETY: `take_slot` has just prepared it, and the slot stays in `busy` until it is done.

@@ -1,0 +1,43 @@
+//! The cpu backend shades eight paths at once where it has AVX2, and one at a time elsewhere.
+
+use crate::command::Folder;
+
+const SCENES: [&str; 5] = [
+    "tests/fixtures/scene-v1.toml",
+    "scenes/builtin.toml",
+    "scenes/forest.toml",
+    "scenes/glassware.toml",
+    "scenes/lanterns.toml",
+];
+
+fn green(scene: &str, seed: u32, variable: (&str, &str)) -> Vec<f32> {
+    let folder = Folder::new();
+    let mut command =
+        folder.command(&format!("render --size 64x48 --spp 8 --seed {seed} -o out.exr"));
+    command.arg(std::path::absolute(scene).unwrap()).env(variable.0, variable.1);
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    folder.exr("out.exr").channels.remove("G").unwrap()
+}
+
+#[test]
+fn a_path_does_not_depend_on_those_that_it_is_shaded_with() {
+    for scene in SCENES {
+        // The number of threads decides which paths share a wave.
+        let [few, many] = ["1", "7"].map(|count| green(scene, 0, ("RAYON_NUM_THREADS", count)));
+        assert!(few == many, "{scene}");
+    }
+}
+
+#[test]
+fn the_portable_code_traces_the_same_paths() {
+    for scene in SCENES {
+        let portable = green(scene, 0, ("WEFT_PORTABLE", "1"));
+        let [same_seed, other_seed] = [0, 1].map(|seed| {
+            let best = green(scene, seed, ("RAYON_NUM_THREADS", "2"));
+            best.iter().zip(&portable).map(|(a, b)| (a - b).abs() / (a + b + 1e-3)).sum::<f32>()
+        });
+        // Rounding sends a few paths elsewhere.
+        assert!(same_seed < other_seed / 10.0, "{scene}: {same_seed} against {other_seed}");
+    }
+}
