@@ -28,7 +28,7 @@ pub fn run(Arguments { folder }: &Arguments, command: Command, console: Console)
     command.build();
     for each in command.get_subcommands().chain([&command]) {
         let page = Man::new(each.clone()).source(concat!("weft ", env!("CARGO_PKG_VERSION")));
-        write_file(&folder.join(page.get_filename()), |file| write_page(&page, each, file))?;
+        write_file(folder.join(page.get_filename()), |file| write_page(&page, each, file))?;
     }
     console.note(format_args!("Wrote the man pages to {}", folder.display()));
     Ok(())
