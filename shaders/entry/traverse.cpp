@@ -1,11 +1,11 @@
 // Finding what rays hit, for the cpu backend.
-#include "geometry/ray_batch.h"
 #include "geometry/wide_bvh.h"
 
-void WEFT_TRACE_BATCH(const void* scene, const void* const* rays, void* hits, weft::u32 count,
-                      bool any_hit) {
+void WEFT_TRACE_BATCH(const void* view, const void* queries, weft::u32 count, bool any_hit) {
     using namespace weft;
-    auto trace = any_hit ? trace_rays<true> : trace_rays<false>;
-    trace(*static_cast<const SceneView*>(scene), reinterpret_cast<const Ray* const*>(rays),
-          static_cast<Hit*>(hits), count);
+    const SceneView& scene = *static_cast<const SceneView*>(view);
+    auto trace = any_hit ? trace_rays<true, false> : trace_rays<false, false>;
+    if (uses(scene, FEATURE_MASKS | FEATURE_CULLING))
+        trace = any_hit ? trace_rays<true, true> : trace_rays<false, true>;
+    trace(scene, static_cast<RayQuery* const*>(queries), count);
 }

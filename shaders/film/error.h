@@ -20,6 +20,10 @@ INLINE double summed_luminance(const Pixel& pixel) {
            0.072169 * pixel.radiance[2];
 }
 
+INLINE float mean_luminance(const Pixel& pixel) {
+    return float(summed_luminance(pixel)) / float(max(pixel.count, 1u));
+}
+
 /// Of the mean luminance; negative while it is unknown.
 INLINE float variance_of_mean(const Pixel& pixel) {
     if (pixel.count < 2) return -1;
@@ -28,7 +32,7 @@ INLINE float variance_of_mean(const Pixel& pixel) {
 
 /// The square of the error that `--noise` refers to.
 INLINE float squared_error(const Pixel& pixel, float exposure) {
-    float mean = float(summed_luminance(pixel)) / float(max(pixel.count, 1u)) * exposure;
+    float mean = mean_luminance(pixel) * exposure;
     float squared = max(variance_of_mean(pixel), 0.0f) * square(exposure) / (square(mean) + 0.01f);
     return min(squared, 1e6f);
 }

@@ -16,13 +16,27 @@ constexpr u32 ALLOWANCE_BITS = 24;
 /// Step s admits priorities above 2^(FIRST_STEP_EXPONENT − s).
 constexpr float FIRST_STEP_EXPONENT = 4;
 
+/// A rare bright path raises a pixel's mean along with its variance, which hides its relative
+/// error. This factor judges it against its brightest neighbour instead, if that is darker.
+INLINE float firefly_factor(const FilmView& film, u32 index, float exposure) {
+    auto mean_at = [&](u32 other) { return mean_luminance(film.pixels[other]) * exposure; };
+    u32 x = index % film.width, y = index / film.width;
+    float own = mean_at(index), around = 0;
+    if (x > 0) around = max(around, mean_at(index - 1));
+    if (x + 1 < film.width) around = max(around, mean_at(index + 1));
+    if (y > 0) around = max(around, mean_at(index - film.width));
+    if (y + 1 < film.height) around = max(around, mean_at(index + film.width));
+    return min((square(own) + 0.01f) / (square(min(own, around)) + 0.01f), 1e6f);
+}
+
 INLINE void estimate_errors(const FilmView& film, u32 index) {
     if (!film.control->selecting || !film.adaptive) return;
     const Pixel& pixel = film.pixels[index];
     float exposure = film.control->report.exposure;
     // Without a target in luminance, saturated colours count by their own channels.
-    float error =
-        film.noise > 0 ? squared_error(pixel, exposure) : squared_color_error(pixel, exposure);
+    float error = film.noise > 0 ? squared_error(pixel, exposure)
+                                 : squared_color_error(pixel, exposure) *
+                                       firefly_factor(film, index, exposure);
     float variance = error * float(pixel.count);
     film.estimates[index] = {variance, pixel.wanted};
 }
@@ -31,7 +45,7 @@ INLINE void estimate_errors(const FilmView& film, u32 index) {
 INLINE void meter_film(const FilmView& film, u32 index) {
     const Pixel& pixel = film.pixels[index];
     if (!film.control->selecting || film.control->report.step > 0 || pixel.covered == 0) return;
-    meter_luminance(film.control->meter, float(summed_luminance(pixel)) / float(pixel.count));
+    meter_luminance(film.control->meter, mean_luminance(pixel));
 }
 
 /// A pixel's estimate, dilated: an estimate from one pixel alone misses light that is seldom found.
@@ -47,6 +61,10 @@ INLINE Estimate dilated_estimate(const FilmView& film, PixelPosition at) {
             result.wanted = max(result.wanted, other.wanted >> (ring == 0 ? 0 : 2 * ring - 1));
         }
     }
+    // Samples remove most error where some has already occurred, so the pixel's own counts extra.
+    if (film.noise == 0)
+        result.variance =
+            lerp(result.variance, film.estimates[at.y * film.width + at.x].variance, 0.3f);
     return result;
 }
 

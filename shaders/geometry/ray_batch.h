@@ -2,26 +2,24 @@
 #pragma once
 
 #include "abi/scene.h"
+#include "geometry/ray.h"
 
 #define WEFT_TRACE_BATCH WEFT_JOIN(WEFT_BUILD, _trace_batch)
 
-/// `scene` is a `SceneView`, each of `rays` a `Stored<Ray>`, and `hits` an array of `Stored<Hit>`.
-/// With `any_hit`, a hit need not be the nearest.
-extern "C" void WEFT_TRACE_BATCH(const void* scene, const void* const* rays, void* hits,
-                                 weft::u32 count, bool any_hit);
+/// Fills in the hits of `RayQuery`s in a `SceneView`. With `any_hit`, they need not be the nearest.
+/// Both types are in another namespace on each side, with the same layout.
+extern "C" void WEFT_TRACE_BATCH(const void* scene, const void* queries, weft::u32 count,
+                                 bool any_hit);
 
 namespace weft {
 
-/// The first words of a `Stored<Hit>`.
-struct HitIdentity {
-    float distance;
-    u32 primitive, instance;
-
-    static INLINE HitIdentity of(const void* hit) {
-        HitIdentity identity;
-        memcpy(&identity, hit, sizeof identity);
-        return identity;
-    }
+struct RayQuery {
+    Stored<Ray> ray;
+    Stored<Hit> hit;
 };
+
+INLINE void trace_batch(const SceneView& scene, RayQuery* const* queries, u32 count, bool any_hit) {
+    WEFT_TRACE_BATCH(&scene, queries, count, any_hit);
+}
 
 }  // namespace weft

@@ -22,14 +22,14 @@ INLINE void prefetch(const T& value) {
 }
 
 /// Takes each of the walks, which must be started, to its end.
-template <bool AnyHit>
-OUTLINE void finish_walks(const SceneView& scene, WideWalk* walks, u32 count) {
-    WideWalk *at_node[WALKS_AT_ONCE + 1], *at_leaf[WALKS_AT_ONCE + 1];
+template <class Walk>
+OUTLINE void finish_walks(const SceneView& scene, Walk* walks, u32 count) {
+    Walk *at_node[WALKS_AT_ONCE + 1], *at_leaf[WALKS_AT_ONCE + 1];
     for (u32 i = 0; i < count; ++i) at_node[i] = walks + i;
     size_t nodes = count, leaves = 0;
     // Both lists are written, and only the right one grows.
-    auto sort = [&](WideWalk* walk, u32 next) INLINED {
-        while (__builtin_expect(next & WIDE_OTHER, 0)) next = walk->visit_other<AnyHit>(scene);
+    auto sort = [&](Walk* walk, u32 next) INLINED {
+        while (__builtin_expect(next & WIDE_OTHER, 0)) next = walk->visit_other(scene);
         at_node[nodes] = at_leaf[leaves] = walk;
         nodes += next & WIDE_NODE;
         leaves += (next & WIDE_LEAF) / WIDE_LEAF;
@@ -39,27 +39,28 @@ OUTLINE void finish_walks(const SceneView& scene, WideWalk* walks, u32 count) {
         nodes = 0;
         for (size_t i = 0; i < waiting; ++i) {
             if (i + LOOK_AHEAD < waiting) prefetch(at_node[i + LOOK_AHEAD]->next_node());
-            WideWalk* walk = at_node[i];
-            sort(walk, walk->visit_node<AnyHit>());
+            Walk* walk = at_node[i];
+            sort(walk, walk->visit_node());
         }
         waiting = leaves;
         leaves = 0;
         for (size_t i = 0; i < waiting; ++i) {
             if (i + LOOK_AHEAD < waiting) prefetch(at_leaf[i + LOOK_AHEAD]->next_leaf());
-            WideWalk* walk = at_leaf[i];
-            sort(walk, walk->visit_leaf<AnyHit>(scene));
+            Walk* walk = at_leaf[i];
+            sort(walk, walk->visit_leaf(scene));
         }
     }
 }
 
-template <bool AnyHit>
-INLINE void trace_rays(const SceneView& scene, const Ray* const* rays, Hit* hits, u32 count) {
-    WideWalk walks[WALKS_AT_ONCE];
+template <bool AnyHit, bool Masks>
+OUTLINE void trace_rays(const SceneView& scene, RayQuery* const* queries, u32 count) {
+    WideWalk<AnyHit, Masks> walks[WALKS_AT_ONCE];
     for (u32 batches = divide_up(count, WALKS_AT_ONCE); batches > 0; --batches) {
         u32 size = count / batches;
-        for (u32 i = 0; i < size; ++i) walks[i].start(scene, *rays[i], hits[i]);
-        finish_walks<AnyHit>(scene, walks, size);
-        rays += size, hits += size, count -= size;
+        for (u32 i = 0; i < size; ++i) walks[i].start(scene, queries[i]);
+        finish_walks(scene, walks, size);
+        queries += size;
+        count -= size;
     }
 }
 

@@ -10,7 +10,7 @@
 namespace weft {
 
 struct Path {
-    /// The ray to trace next.
+    /// The ray to trace next. The CPU's loop relies on its coming first.
     Ray ray;
     /// Its place in the launch's samples.
     Word index;

@@ -2,6 +2,7 @@
 // hit its material to fill the vector lanes, and those are shaded together.
 #pragma once
 
+#include "geometry/ray_batch.h"
 #include "integrator/groups.h"
 #include "integrator/vertex.h"
 
@@ -9,6 +10,11 @@ namespace weft {
 
 /// New paths are started while fewer rays than this are ready.
 constexpr u32 WAVE_RAYS = 128;
+
+/// Where a path is kept between two stages. The query's ray is a copy of the path's.
+struct Place : RayQuery {
+    Stored<Path> path;
+};
 
 class Wave {
 public:
@@ -33,53 +39,65 @@ private:
     static constexpr u32 CONNECTION_GROUPS = WAVE_RAYS / WIDTH;
 
     const Launch& launch;
-    Stored<Path> paths[CAPACITY];
-    Stored<Hit> hits[CAPACITY];
-    /// Places that were never used start at `untouched`.
-    u16 vacant[CAPACITY + 1], ready[CAPACITY + 1];
+    /// Those from `untouched` on have never been used.
+    Place places[CAPACITY];
+    Place *vacant[CAPACITY + 1], *ready[CAPACITY + 1];
     u32 vacant_count = 0, untouched = 0, ready_count = 0;
     Groups groups;
     Connection connections[CONNECTION_GROUPS];
     u32 connection_count = 0;
 
-    template <bool Initial>
-    OUTLINE void start(u32 first, u32 count) {
-        Word lanes = from_lanes([](u32 lane) { return lane; });
-        Path path = {};
-        start_path<Initial>(launch, first + min(lanes, count - 1), path, lanes < count);
-        if (!any(path.alive)) return;
-        while (vacant_count < WIDTH) vacant[vacant_count++] = untouched++;
-        u16 places[WIDTH];
-        memcpy(places, vacant + (vacant_count -= WIDTH), sizeof places);
-        deposit(true, path, [&](u32 lane) { return paths + places[lane]; });
-        for (u32 lane = 0; lane < WIDTH; ++lane)
-            file(places[lane], lane_of(path.alive, lane), true);
+    static INLINE Word lane_numbers() {
+        return from_lanes([](u32 lane) { return lane; });
     }
 
-    /// Makes a path ready, or its place vacant, if it was `moved`.
-    INLINE void file(u16 place, bool alive, bool moved) {
-        ready[ready_count] = vacant[vacant_count] = place;
-        ready_count += moved & alive;
-        vacant_count += moved & !alive;
+    template <bool Initial>
+    OUTLINE void start(u32 first, u32 count) {
+        Path path = {};
+        start_path<Initial>(launch, first + min(lane_numbers(), count - 1), path,
+                            lane_numbers() < count);
+        while (vacant_count < WIDTH) vacant[vacant_count++] = places + untouched++;
+        Place* taken[WIDTH];
+        memcpy(taken, vacant + (vacant_count -= WIDTH), sizeof taken);
+        put_back(path, taken, true);
+    }
+
+    /// Makes living paths ready, and the places of the others that `moved` vacant.
+    INLINE void put_back(const Path& path, Place* const* into, Bool moved) {
+        if (any(path.alive)) deposit(moved, path, [&](u32 lane) { return &into[lane]->path; });
+        ready_count = append_lanes(path.alive, into, ready, ready_count);
+        vacant_count = append_lanes(moved && !path.alive, into, vacant, vacant_count);
+    }
+
+    /// Returns the list's new length. It may write one entry beyond that.
+    template <class T>
+    static INLINE u32 append_lanes(Bool chosen, T* const* items, T** list, size_t length) {
+        Word steps = select(chosen, Word(1), Word(0));
+        UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) {
+            list[length] = items[lane];
+            length += lane_of(steps, lane);
+        }
+        return length;
     }
 
     OUTLINE void find_hits() {
-        u32 count = ready_count;
+        size_t count = ready_count;
         if (count == 0) return;
-        u16 places[CAPACITY];
-        const void* rays[CAPACITY];
-        Stored<Hit> found[CAPACITY];
-        for (u32 i = 0; i < count; ++i) rays[i] = paths + (places[i] = ready[i]);
-        WEFT_TRACE_BATCH(&launch.scene, rays, found, count, false);
+        RayQuery* queries[CAPACITY];
+        for (size_t i = 0; i < count; ++i) {
+            memcpy(&ready[i]->ray, &ready[i]->path, sizeof(Stored<Ray>));
+            queries[i] = ready[i];
+        }
         ready_count = 0;
+        trace_batch(launch.scene, queries, count, false);
         // Apart from the loop below, these lookups overlap.
         u64 keys[CAPACITY];
-        for (u32 i = 0; i < count; ++i) keys[i] = WIDTH > 1 ? group_key(launch.scene, found[i]) : 0;
-        for (u32 i = 0; i < count; ++i) {
-            hits[places[i]] = found[i];
+        for (size_t i = 0; i < count; ++i)
+            keys[i] = WIDTH > 1 ? group_key(launch.scene, queries[i]->hit) : 0;
+        for (size_t i = 0; i < count; ++i) {
             if (groups.count == Groups::CAPACITY) shade_all();
             Group& group = groups.find(keys[i]);
-            group.members[group.count++] = places[i];
+            group.members[group.count++] = static_cast<Place*>(queries[i]);
             if (group.count == WIDTH) shade(group);
         }
     }
@@ -92,49 +110,34 @@ private:
 
     /// Leaves in the group those paths that turned out to need another material than the first.
     OUTLINE void shade(Group& group) {
-        u16 places[WIDTH];
-        u32 count = group.count;
-        for (u32 lane = 0; lane < WIDTH; ++lane) places[lane] = group.members[min(lane, count - 1)];
-        auto stored = [&](u32 lane) { return paths + places[lane]; };
-        Path path = recall(stored);
-        Hit hit = recall([&](u32 lane) { return hits + places[lane]; });
-        Bool occupied = from_lanes([](u32 lane) { return lane; }) < count, present = occupied;
-        Connection connection = visit_vertex(launch, hit, path, present);
-        if (any(path.alive)) deposit(path.alive, path, stored);
-        UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) {
-            file(places[lane], lane_of(path.alive, lane), lane_of(present, lane));
-        }
-        group.count = 0;
-        for (u32 lane = 0; any(present != occupied) && lane < count; ++lane) {
-            if (!lane_of(present, lane)) group.members[group.count++] = places[lane];
-        }
-        if (!any(connection.exists())) return;
-        connections[connection_count++] = connection;
+        Place** members = group.members;
+        for (u32 lane = group.count; lane < WIDTH; ++lane) members[lane] = members[0];
+        Path path = recall([&](u32 lane) { return &members[lane]->path; });
+        Hit hit = recall([&](u32 lane) { return &members[lane]->hit; });
+        Bool occupied = lane_numbers() < group.count, present = occupied;
+        Connection& connection = connections[connection_count] =
+            visit_vertex(launch, hit, path, present);
+        put_back(path, members, present);
+        Bool postponed = occupied && !present;
+        group.count = any(postponed) ? append_lanes(postponed, members, members, 0) : 0;
+        connection_count += any(connection.exists());
         if (connection_count == CONNECTION_GROUPS) find_shadows();
     }
 
     OUTLINE void find_shadows() {
-        Stored<Ray> stored[WAVE_RAYS];
-        Stored<Hit> found[WAVE_RAYS + 1];
-        const void* rays[WAVE_RAYS + 1];
-        u32 results[WAVE_RAYS], count = 0;
+        RayQuery shadows[CONNECTION_GROUPS][WIDTH], *queries[WAVE_RAYS + 1];
+        u32 count = 0;
         for (u32 i = 0; i < connection_count; ++i) {
-            deposit(true, connections[i].ray, [&](u32 lane) { return stored + i * WIDTH + lane; });
-            Bool exists = connections[i].exists();
-            UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) {
-                rays[count] = stored + i * WIDTH + lane;
-                results[i * WIDTH + lane] = count;
-                count += lane_of(exists, lane);
-            }
+            RayQuery* each[WIDTH];
+            UNROLL for (u32 lane = 0; lane < WIDTH; ++lane)(each[lane] = &shadows[i][lane])
+                ->hit = {};
+            deposit(true, connections[i].ray, [&](u32 lane) { return &each[lane]->ray; });
+            count = append_lanes(connections[i].exists(), each, queries, count);
         }
-        if (count == 0) return;
-        WEFT_TRACE_BATCH(&launch.scene, rays, found, count, true);
-        found[count] = {};
+        if (count > 0) trace_batch(launch.scene, queries, count, true);
         for (u32 i = 0; i < connection_count; ++i) {
-            Word blocker = from_lanes([&](u32 lane) {
-                return HitIdentity::of(found + results[i * WIDTH + lane]).primitive;
-            });
-            connect(launch, connections[i], blocker != NONE);
+            Hit blocker = recall([&](u32 lane) { return &shadows[i][lane].hit; });
+            connect(launch, connections[i], blocker.found());
         }
         connection_count = 0;
     }

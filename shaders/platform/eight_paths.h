@@ -48,6 +48,12 @@ INLINE u32 lane_of(Word value, u32 lane) { return value.lanes[lane]; }
 INLINE bool lane_of(Bool value, u32 lane) { return value.lanes[lane]; }
 
 template <class T>
+INLINE u32 member_of(const Stored<T>& stored, Word T::* member) {
+    T layout;
+    return bits_of(stored.words[&(layout.*member) - reinterpret_cast<Word*>(&layout)]);
+}
+
+template <class T>
 INLINE auto common(T value) {
     return lane_of(value, 0);
 }

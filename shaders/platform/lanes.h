@@ -66,6 +66,7 @@ INLINE Vector permute(Vector values, Words from) {
 /// Eight lane numbers of four bits each, for `permute`.
 INLINE Words unpack_lanes(u32 packed) { return packed >> Words{0, 4, 8, 12, 16, 20, 24, 28}; }
 
+/// For each set of lanes, their numbers in order.
 struct SetLanes {
     u32 packed[1 << LANES] = {};
 
@@ -82,12 +83,6 @@ struct SetLanes {
 INLINE Words set_lanes(u32 bits) {
     static constexpr SetLanes TABLE;
     return unpack_lanes(TABLE.packed[bits]);
-}
-
-INLINE float least(Floats x) {
-    x = min(x, __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3));
-    x = min(x, __builtin_shufflevector(x, x, 2, 3, 0, 1, 6, 7, 4, 5));
-    return min(x[0], x[1]);
 }
 
 }  // namespace weft

@@ -33,6 +33,11 @@ INLINE T lane_of(T value, u32) {
     return value;
 }
 
+template <class T>
+INLINE u32 member_of(const Stored<T>& stored, Word T::* member) {
+    return stored.*member;
+}
+
 /// A value that all paths are known to share.
 template <class T>
 INLINE T common(T value) {

@@ -20,12 +20,10 @@ INLINE Hit trace_probe(const SceneView& scene, const Ray& ray) {
 #if WEFT_GPU
     return trace_ray<AnyHit>(scene, ray);
 #else
-    Stored<Ray> stored;
-    Stored<Hit> hit;
-    deposit(true, ray, [&](u32) { return &stored; });
-    const void* rays = &stored;
-    WEFT_TRACE_BATCH(&scene, &rays, &hit, 1, AnyHit);
-    return hit;
+    RayQuery query, *batch = &query;
+    deposit(true, ray, [&](u32) { return &query.ray; });
+    trace_batch(scene, &batch, 1, AnyHit);
+    return query.hit;
 #endif
 }
 

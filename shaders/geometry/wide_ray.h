@@ -1,0 +1,65 @@
+// A ray as the CPU's box and triangle tests want it.
+#pragma once
+
+#include "geometry/ray.h"
+#include "platform/lanes.h"
+
+namespace weft {
+
+/// Its axes are rotated so that the one along which it runs fastest comes last. Each eight words
+/// are worked out as one vector.
+struct alignas(32) WideRay {
+    float origin[3], direction[3];
+    /// Shrinks to the nearest hit.
+    float reach;
+    u32 noise;
+
+    /// Per unit along the last axis, what takes the ray back onto that axis.
+    float shear[3], inverse[3];
+    float unused[2];
+
+    /// In bytes: where each axis lies among a corner's rows, and where among a node's the planes
+    /// through which the ray enters.
+    u32 rows[3], entering[3];
+    /// Indexes `WideNode::orders`.
+    u32 octant;
+    u32 padding;
+
+    INLINE void aim(const Ray& ray) {
+        constexpr u32 ROW = sizeof(Floats), SIGN = 1u << 31;
+        static constexpr Words TURNS[3] = {
+            {1, 2, 0, 4, 5, 3, 6, 7}, {2, 0, 1, 5, 3, 4, 6, 7}, {0, 1, 2, 3, 4, 5, 6, 7}};
+        Vec3 size = abs(ray.direction);
+        u32 fastest = max(u32(size.y > size.x), 2 * u32(size.z > max(size.x, size.y)));
+        Words turn = TURNS[fastest], whole = load_lanes<Words>(&ray), turned = permute(whole, turn);
+        store_lanes(origin, turned);
+
+        // A zero component becomes one too small to matter, so that no infinity arises.
+        Words divisor = permute(turned, Words{5, 5, 5, 3, 4, 5, 5, 5});
+        Floats least = spread(max_component(size) * 1e-12f);
+        divisor = Words(max(Floats(divisor & ~SIGN), least)) | (divisor & SIGN);
+        Floats along = -Floats(permute(turned, Words{3, 4, 5, 3, 4, 5, 5, 5}));
+        store_lanes(shear, __builtin_shufflevector(along, spread(1), 0, 1, 2, 11, 12, 13, 14, 15) /
+                               Floats(divisor));
+
+        Words planes = (turn - 3) * 2 + (turned >> 31);
+        store_lanes(rows, __builtin_shufflevector(turn, planes, 0, 1, 2, 11, 12, 13, 14, 15) * ROW);
+        octant = bits_of(Mask(whole)) >> 3 & 7;
+    }
+
+    /// The distances at which it enters or leaves eight boxes' slabs along one of its axes.
+    INLINE Floats to_planes(const WideNode& node, u32 axis, bool leaving) const {
+        u32 offset = entering[axis] ^ (leaving ? sizeof(Floats) : 0);
+        return (load_lanes<Floats>(reinterpret_cast<const u8*>(node.planes) + offset) -
+                origin[axis]) *
+               inverse[axis];
+    }
+
+    /// How far from its origin, along one of its axes, one corner of each of eight triangles lies.
+    INLINE Floats to_corners(const WideLeaf& leaf, u32 corner, u32 axis) const {
+        const u8* first = reinterpret_cast<const u8*>(leaf.corners) + rows[axis];
+        return load_lanes<Floats>(first + 3 * corner * sizeof(Floats)) - origin[axis];
+    }
+};
+
+}  // namespace weft
