@@ -90,10 +90,10 @@ impl Scene {
                 && (all.max - all.min).max_element() <= WIDEST_SCENE
                 && is_within_reach(all.center());
             if !fits {
+                let object = label(number, &instance.name);
                 return Err(format!(
-                    "with object {number} {:?}, the scene is past the limit of {WIDEST_SCENE:e} \
-                     units across; check its positions and transforms",
-                    instance.name
+                    "with object {object}, the scene is past the limit of {WIDEST_SCENE:e} units \
+                     across; check its positions and transforms"
                 ));
             }
         }
@@ -122,6 +122,10 @@ impl Scene {
     }
 }
 
+fn label(number: usize, name: &str) -> String {
+    if name.is_empty() { number.to_string() } else { format!("{number} {name:?}") }
+}
+
 fn is_within_reach(point: DVec3) -> bool {
     point.abs().cmple(DVec3::splat(FARTHEST)).all()
 }
@@ -133,7 +137,8 @@ fn check_material((number, material): (usize, &Material)) -> Result<(), String> 
         && textures.iter().all(|texture| texture.transform.is_finite())
         && !material.absorption.is_nan()
         && !matches!(material.surface, Surface::Conductor { eta, k, .. } if !(eta + k).is_finite());
-    let fault = || format!("material {number} {:?} has a number that is too large", material.name);
+    let fault =
+        || format!("material {} has a number that is too large", label(number, &material.name));
     is_finite.then_some(()).ok_or_else(fault)
 }
 
