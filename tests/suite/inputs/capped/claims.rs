@@ -105,8 +105,9 @@ fn pictures_that_claim_more_than_they_hold() {
     let jpeg_size = find(&image("jpg"), &[0xff, 0xc0]).unwrap() + 5;
     let tiled = exr(Compression::RLE, Blocks::Tiles((16, 16).into()));
     let dwa = exr(Compression::DWAB(None), Blocks::ScanLines);
-    // Its only chunk's count of DC values, after the chunk's version, 2.
-    let dc_count = find(&dwa, &2_u64.to_le_bytes()).unwrap() + 9 * 8;
+    // The table's one entry points just past itself, to the row, the length and nine more counts.
+    let chunk = (8..dwa.len()).find(|&at| dwa[at - 8..at] == (at as u64).to_le_bytes()).unwrap();
+    let dc_count = chunk + 8 + 9 * 8;
     for (name, bytes, cause) in [
         ("b.exr", patched(&dwa, dc_count, &u32::MAX.to_le_bytes()), "DWA chunk claims"),
         ("b.png", png_claiming(40_000, 1), "limit of 32768"),
