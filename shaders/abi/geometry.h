@@ -81,13 +81,14 @@ struct alignas(16) BvhNode {
     u32 planes[12];
 };
 
-constexpr u32 PRIMITIVE_QUADRIC = 1 << 0;
-constexpr u32 PRIMITIVE_INSTANCE = 1 << 1;
 /// Its material lets some rays through.
-constexpr u32 PRIMITIVE_MASKED = 1 << 2;
+constexpr u32 PRIMITIVE_MASKED = 1 << 0;
 /// Camera rays pass through its back.
-constexpr u32 PRIMITIVE_CULLED = 1 << 3;
-constexpr u32 PRIMITIVE_FLAG_BITS = 4;
+constexpr u32 PRIMITIVE_CULLED = 1 << 1;
+/// How many of these flags a triangle can have.
+constexpr u32 PRIMITIVE_FLAG_BITS = 2;
+constexpr u32 PRIMITIVE_QUADRIC = 1 << 2;
+constexpr u32 PRIMITIVE_INSTANCE = 1 << 3;
 
 /// A leaf's entry. Only triangles use the corners.
 struct alignas(16) BvhPrimitive {
