@@ -30,7 +30,7 @@ pub(crate) const INCLUDE_DEPTH: Limit = Limit { most: 15, unit: "levels of inclu
 /// All the files that a scene includes: a few small ones could otherwise expand without end.
 pub(crate) const INCLUDED_FILES: Limit = Limit { most: 10_000, unit: "included files" };
 /// The text that parameters and files read again add to a Mitsuba scene, for the same reason.
-pub(crate) const EXPANSION: Limit = Limit { most: 1 << 24, unit: "bytes of repeated text" };
+pub(crate) const EXPANSION: Limit = Limit { most: 1 << 22, unit: "bytes of repeated text" };
 
 /// The most bytes that deflate packs into one.
 pub(crate) const BEST_DEFLATE: u64 = 1032;
