@@ -27,3 +27,19 @@ pub(super) fn balanced_tree(boxes: &[Aabb]) -> Bvh2 {
     }
     Bvh2 { nodes, primitive_indices: order, ..Bvh2::default() }
 }
+
+/// Whether thousands of boxes share a centre, which takes the usual builder quadratic time.
+pub(super) fn has_pile(boxes: &[Aabb]) -> bool {
+    const BUCKETS: usize = 1 << 16;
+    let most = 2000 + 4 * (boxes.len() / BUCKETS) as u32;
+    if boxes.len() <= most as usize {
+        return false;
+    }
+    let mut counts = vec![0_u32; BUCKETS];
+    boxes.iter().any(|aabb| {
+        let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&aabb.center().to_array()));
+        let count = &mut counts[hash as usize % BUCKETS];
+        *count += 1;
+        *count > most
+    })
+}

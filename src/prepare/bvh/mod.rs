@@ -29,7 +29,8 @@ impl<Node, Leaf> Bvh<Node, Leaf> {
     /// There must be a box.
     fn build(boxes: &[Aabb], collapse: impl Fn(&Bvh2) -> Self) -> Self {
         // Boxes that coincide are merged one at a time, into a chain. Two levels share the stack.
-        Some(binary_tree(boxes))
+        (!balanced::has_pile(boxes))
+            .then(|| binary_tree(boxes))
             .filter(|binary| binary_depth(binary) <= DEEPEST_BINARY_TREE)
             .map(|binary| collapse(&binary))
             .filter(|wide| wide.depth < abi::BVH_STACK_SIZE * 2 / 3)

@@ -61,3 +61,14 @@ fn files_that_once_took_quadratic_time() {
     let (red, warnings) = folder.shows("a.obj", unknown + OBJ, "--size 2x2");
     assert!(red == plain && warnings.contains("later warnings are left out"));
 }
+
+#[test]
+fn a_pile_of_equal_triangles_looks_like_one() {
+    let folder = Folder::new();
+    let scene = "environment.color = 0\nmodel = { file = 'a.obj', material.type = 'unlit' }";
+    let [one, pile] = [1, 100_000].map(|count| {
+        folder.write("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{}", "f 1 2 3\n".repeat(count)));
+        folder.shows("a.toml", toml(scene), "--size 2x2").0
+    });
+    assert!(one == pile && one != [0.0; 4], "{one:?}, {pile:?}");
+}
