@@ -50,13 +50,12 @@ fn a_requeued_part_continues_and_is_merged() {
     wait_until("the task has saved", || log().contains("interrupted"));
     let before = channel(&in_job("part-1.exr"), "weft.count")[0];
     assert!(!folder.path(&picture).exists());
-    // Slurm would hold a requeued job back for two minutes.
-    wait_until("the task has run again", || {
-        let _ = Command::new("scontrol")
-            .args(["update", &format!("JobId={task}"), "StartTime=now"])
-            .output();
-        log().contains("Continuing from")
-    });
+    // Slurm would hold a requeued job back for two minutes. It needs some delay: a node refuses
+    // a job that is sent in the same second in which it was told to kill it.
+    let state = || output(Command::new("squeue").args(["--noheader", "--format=%t", "-j", &task]));
+    wait_until("the task is pending", || state().trim() == "PD");
+    output(Command::new("scontrol").args(["update", &format!("JobId={task}"), "StartTime=now+2"]));
+    wait_until("the task has run again", || log().contains("Continuing from"));
     wait_until("the merge has run", || queue(&jobs[1]).is_empty());
 
     let counts = ["part-0.exr", "part-1.exr"].map(|name| channel(&in_job(name), "weft.count")[0]);
