@@ -129,8 +129,10 @@ private:
         u32 count = 0;
         for (u32 i = 0; i < connection_count; ++i) {
             RayQuery* each[WIDTH];
-            UNROLL for (u32 lane = 0; lane < WIDTH; ++lane)(each[lane] = &shadows[i][lane])
-                ->hit = {};
+            UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) {
+                each[lane] = &shadows[i][lane];
+                each[lane]->hit = {};
+            }
             deposit(true, connections[i].ray, [&](u32 lane) { return &each[lane]->ray; });
             count = append_lanes(connections[i].exists(), each, queries, count);
         }

@@ -4,9 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
-/// In pixels.
-const WIDEST_FILTER: f32 = 64.0;
-
 /// Everything besides the scene that decides the film's contents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -70,7 +67,10 @@ impl Settings {
         } else if self.clamp.is_some_and(|clamp| !(clamp > 0.0 && clamp.is_finite())) {
             "the clamp must be a positive number".into()
         } else if !self.filter.is_valid() {
-            format!("the pixel filter's size must be above 0 and at most {WIDEST_FILTER} pixels")
+            format!(
+                "the pixel filter's size must be above 0 and at most {} pixels",
+                PixelFilter::WIDEST
+            )
         } else if self.first_sample > Limits::MAX_SAMPLES {
             format!("the first sample is past the limit of {}", Limits::MAX_SAMPLES)
         } else {
@@ -139,11 +139,14 @@ pub enum PixelFilter {
 }
 
 impl PixelFilter {
+    /// The largest radius or deviation, in pixels.
+    pub(crate) const WIDEST: f32 = 64.0;
+
     fn is_valid(self) -> bool {
         match self {
             Self::Box => true,
             Self::Tent { radius: size } | Self::Gaussian { deviation: size } => {
-                size > 0.0 && size <= WIDEST_FILTER
+                size > 0.0 && size <= Self::WIDEST
             }
         }
     }

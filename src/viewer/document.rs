@@ -119,7 +119,10 @@ impl Document {
         let (look, before) = (&mut self.look, self.navigator.camera.clone());
         let (diameter, camera) = (self.navigator.diameter(), &mut self.navigator.camera);
         match edit {
-            Edit::Exposure(stops) => look.exposure = stops.clamp(-64.0, 64.0) as f32,
+            Edit::Exposure(stops) => {
+                let most = Look::MAX_GIVEN_EXPOSURE;
+                look.exposure = stops.clamp(-most, most) as f32;
+            }
             Edit::AutoExposure(metered) => look.auto_exposure = metered,
             Edit::Transform(transform) => look.transform = transform,
             Edit::Denoiser(denoiser) => look.denoiser = denoiser,

@@ -2,12 +2,9 @@
 
 use std::str::FromStr;
 
-use crate::{Crop, PixelFilter, Settings};
+use crate::{Crop, Look, PixelFilter, Settings};
 
 type Parsed<T> = Result<T, String>;
-
-/// The widest pixel filter, in pixels.
-const WIDEST_FILTER: f64 = 64.0;
 
 /// A number that is finite even in single precision.
 pub fn finite(text: &str) -> Parsed<f64> {
@@ -30,8 +27,9 @@ pub fn not_negative(text: &str) -> Parsed<f64> {
 }
 
 pub fn stops(text: &str) -> Parsed<f64> {
-    let stops = Some(finite(text)?).filter(|stops| stops.abs() <= 64.0);
-    stops.ok_or_else(|| "it must be from -64 to 64 stops".into())
+    let most = Look::MAX_GIVEN_EXPOSURE;
+    let stops = Some(finite(text)?).filter(|stops| stops.abs() <= most);
+    stops.ok_or_else(|| format!("it must be from -{most} to {most} stops"))
 }
 
 /// Finite numbers with commas between them.
@@ -72,8 +70,8 @@ pub fn pixel_filter(text: &str) -> Parsed<PixelFilter> {
         Some((name, size)) => (name, Some(positive(size)?)),
         None => (text, None),
     };
-    if size.is_some_and(|size| size > WIDEST_FILTER) {
-        return Err(format!("the size must be at most {WIDEST_FILTER} pixels"));
+    if size.is_some_and(|size| size > PixelFilter::WIDEST.into()) {
+        return Err(format!("the size must be at most {} pixels", PixelFilter::WIDEST));
     }
     match (name.to_lowercase().as_str(), size.map(|size| size as f32)) {
         ("box", None) => Ok(PixelFilter::Box),

@@ -2,7 +2,7 @@
 
 use super::node::{ANY, Node};
 use crate::error::Result;
-use crate::scene::{Crop, Limits, PixelFilter, Scene, Settings};
+use crate::scene::{Crop, Limits, Look, PixelFilter, Scene, Settings};
 
 /// Applies the integrator, and says whether it renders media.
 pub(super) fn integrator(node: Node, settings: &mut Settings) -> Result<bool> {
@@ -83,7 +83,8 @@ fn film(node: Node, scene: &mut Scene) -> Result<()> {
     settings.transparent =
         format.ends_with('a') && (scene.environment.is_none() || settings.hide_emitters);
     if node.plugin() == "ldrfilm" {
-        scene.look.exposure = node.number("exposure", -64.0..=64.0)?.unwrap_or(0.0) as f32;
+        let most = Look::MAX_GIVEN_EXPOSURE;
+        scene.look.exposure = node.number("exposure", -most..=most)?.unwrap_or(0.0) as f32;
         let gamma = node.number("gamma", ANY)?.is_some_and(|gamma| gamma != -1.0 && gamma != 2.2);
         if gamma || node.text("tonemap_method")?.is_some_and(|method| method != "gamma") {
             node.warn("the sRGB curve replaces its tone mapping");
@@ -94,7 +95,8 @@ fn film(node: Node, scene: &mut Scene) -> Result<()> {
 
 fn filter(node: Node) -> Result<PixelFilter> {
     let size = |name, default| {
-        Ok(node.number(name, 1e-3..=64.0)?.unwrap_or(default) as f32) as Result<f32>
+        Ok(node.number(name, 1e-3..=PixelFilter::WIDEST.into())?.unwrap_or(default) as f32)
+            as Result<f32>
     };
     Ok(match node.plugin() {
         "box" => PixelFilter::Box,

@@ -97,7 +97,8 @@ pub(super) fn set_settings(settings: &mut Settings, table: &Table) -> Result<()>
 }
 
 pub(super) fn set_look(look: &mut Look, table: &Table) -> Result<()> {
-    if let Some(stops) = table.number("exposure", Range::Between(-64.0, 64.0))? {
+    let most = Look::MAX_GIVEN_EXPOSURE;
+    if let Some(stops) = table.number("exposure", Range::Between(-most, most))? {
         (look.exposure, look.auto_exposure) = (stops as f32, false);
     }
     table.update("auto_exposure", &mut look.auto_exposure)?;
