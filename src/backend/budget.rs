@@ -3,18 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::Vec4;
-
 use super::film::Film;
 use super::memory::Bytes;
 use super::scene::texel_bytes;
 use super::{Device, Processor, post};
 use crate::abi;
-use crate::error::Error;
-use crate::prepare::{Prepared, TexelSource};
-use crate::scene::{Crop, Scene, Settings, Shape};
+use crate::error::{Error, Result};
+use crate::prepare::{EnvironmentMap, Prepared, TexelSource};
+use crate::scene::{Crop, Scene, Settings};
 
-/// About what either kind of acceleration structure takes for a triangle or an instance.
+/// About what either kind of acceleration structure takes for a shape or an instance.
 const TREE_BYTES: usize = 56;
 /// Kept out of all advice, since the driver allocates the kernels' stacks only as they first run.
 const DRIVER_BYTES_A_MULTIPROCESSOR: usize = 4 << 20;
@@ -38,7 +36,7 @@ fn frame_bytes_between([width, height]: [u32; 2]) -> [usize; 2] {
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct SceneBytes {
-    total: usize,
+    pub total: usize,
     /// The share of textures and the environment map, and the triangles, where they are known.
     images: usize,
     triangles: usize,
@@ -49,21 +47,21 @@ impl SceneBytes {
         Self { total, ..Self::default() }
     }
 
-    /// For a scene that could not be built.
-    pub fn estimated(scene: &Scene) -> Self {
-        let Ok(Prepared { layout, materials, .. }) = Prepared::new(scene) else {
-            return Self::default();
-        };
+    /// What a scene would take, found without building it.
+    pub fn estimated(scene: &Scene) -> Result<Self> {
+        let Prepared { layout, materials, lights, parts, .. } = Prepared::new(scene)?;
+        let lists = size_of_val(&parts[..])
+            + size_of_val(&materials.entries[..])
+            + size_of_val(&materials.tables[..])
+            + size_of_val(&lights.entries[..])
+            + size_of_val(&lights.nodes[..])
+            + size_of_val(&lights.of_primitive[..]);
         let mut geometry = layout.placements.len() * (size_of::<abi::Instance>() + TREE_BYTES);
         let mut triangles = 0;
-        for placed in layout.blocks.iter().flat_map(|block| &block.parts) {
-            let Shape::Mesh(mesh) = &placed.part.shape else { continue };
-            let extra = usize::from(placed.has_extras()) * size_of::<abi::VertexExtra>();
-            geometry += mesh.positions.len() * (size_of::<abi::Vertex>() + extra);
-            triangles += mesh.triangles.len();
+        for placed in layout.all_parts() {
+            geometry += placed.bytes() + placed.part.triangle_count().max(1) * TREE_BYTES;
+            triangles += placed.part.triangle_count();
         }
-        geometry += triangles * (size_of::<abi::Triangle>() + TREE_BYTES);
-
         let (mut images, mut counted) = (0, HashSet::new());
         for (_, source) in &materials.textures.entries {
             if let TexelSource::Image(image) = source
@@ -73,10 +71,9 @@ impl SceneBytes {
             }
         }
         if let Some(map) = scene.environment.as_ref().and_then(|it| it.map.as_ref()) {
-            let each = size_of::<Vec4>() + size_of::<abi::CdfEntry>();
-            images += map.width as usize * map.height as usize * each;
+            images += EnvironmentMap::bytes_for(map);
         }
-        Self { total: geometry + images, images, triangles }
+        Ok(Self { total: lists + geometry + images, images, triangles })
     }
 }
 

@@ -29,7 +29,7 @@ impl fmt::Display for Bytes {
 
 pub(super) fn no_host_room_for(purpose: String) -> Error {
     Error::Device(format!(
-        "out of memory: the host has no room for {purpose}; use a smaller size or a crop window"
+        "out of memory: the host has no room for {purpose}; use a smaller frame or scene"
     ))
 }
 

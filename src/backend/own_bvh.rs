@@ -9,7 +9,7 @@ use crate::prepare::{BlockData, Bvh, Items, Placement};
 use crate::scene::Bounds;
 
 pub(super) fn over_block(processor: &Processor, block: &BlockData) -> Result<Acceleration> {
-    build(processor, &Items::of_block(block), block.bounds(), 0)
+    build(processor, &Items::of_block(block)?, block.bounds(), 0)
 }
 
 pub(super) fn over_scene(
@@ -24,7 +24,7 @@ pub(super) fn over_scene(
         .iter()
         .map(|each| blocks[each.block].bounds.transformed(&each.transform))
         .collect();
-    let items = Items::of_instances(&bounds);
+    let items = Items::of_instances(&bounds)?;
     let deepest_block = blocks.iter().map(|block| block.stack).max().unwrap_or(0);
     // Entering an instance also sets its waiting siblings aside.
     build(processor, &items, bounds.into_iter().collect(), 1 + deepest_block)

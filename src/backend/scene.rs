@@ -249,7 +249,7 @@ impl DeviceBlock {
 impl DeviceMap {
     fn new(processor: &Processor, image: &Arc<Image>, placement: RowPlacement) -> Result<Self> {
         let EnvironmentMap { corners, cdf, columns, rows, row_scale, row_offset } =
-            EnvironmentMap::new(image, placement);
+            EnvironmentMap::new(image, placement)?;
         let mut arrays = Arrays::new(processor);
         let (corners, cdf) = (
             arrays.add(&corners, "the environment map")?,

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::options::{SCENE_HELP, SceneOptions};
-use super::{Failure, Outcome, console};
+use super::{Outcome, console};
+use crate::Settings;
+use crate::backend::{SceneBytes, frame_bytes};
 use crate::scene::Summary;
-use crate::{BackendKind, Crop, Device, Renderer, Scene, Settings};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,8 +43,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let mut info = Info {
         summary: scene.summary(),
         settings: scene.settings(),
-        scene_bytes: scene_bytes(&scene).map_err(Failure::failed)?,
-        frame_bytes: crate::backend::frame_bytes(&scene.settings()),
+        scene_bytes: SceneBytes::estimated(&scene)?.total,
+        frame_bytes: frame_bytes(&scene.settings()),
     };
     if arguments.json {
         return console::print_json(&info);
@@ -58,11 +59,4 @@ pub fn run(arguments: &Arguments) -> Outcome {
     rows.into_iter()
         .chain(warnings.into_iter().map(|warning| ("warning", warning)))
         .try_for_each(|(label, value)| console::print(format_args!("{label:<14}{value}")))
-}
-
-/// The CPU builds the same arrays as the cuda backend, so this is measured and needs no GPU.
-fn scene_bytes(scene: &Scene) -> crate::Result<usize> {
-    let mut settings = scene.settings();
-    settings.crop = Some(Crop::new(0, 0, 1, 1));
-    Ok(Renderer::new(&Device::open(BackendKind::Cpu)?, scene, &settings)?.memory().0)
 }

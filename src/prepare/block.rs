@@ -3,13 +3,11 @@
 use glam::{DMat3, Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::check_room;
 use super::layout::{BlockPlan, PlacedPart};
 use crate::abi;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::scene::{Bounds, Mesh, Part, Shape};
-
-/// Past this, products of coordinates would overflow a float.
-const LARGEST_COORDINATE: f64 = 1e12;
 
 #[derive(Default)]
 pub(crate) struct BlockData {
@@ -24,6 +22,8 @@ pub(crate) struct BlockData {
 
 impl BlockData {
     pub fn new(plan: &BlockPlan) -> Result<Self> {
+        // The lists double as they grow, and quadrics have bounds too.
+        check_room(3 * plan.parts.iter().map(PlacedPart::bytes).sum::<usize>(), "the geometry")?;
         let mut data = Self {
             visibility: plan.parts.iter().map(|part| part.visibility).collect(),
             ..Self::default()
@@ -35,14 +35,6 @@ impl BlockData {
                 data.quadrics.push(quadric(&placed.part, index));
                 data.quadric_bounds.push(placed.part.bounds());
             }
-        }
-        let bounds = data.bounds();
-        if !bounds.is_empty()
-            && bounds.min.abs().max(bounds.max.abs()).max_element() > LARGEST_COORDINATE
-        {
-            return Err(Error::Setting(format!(
-                "the scene is more than {LARGEST_COORDINATE:e} units across; check its transforms"
-            )));
         }
         Ok(data)
     }

@@ -5,7 +5,9 @@ use std::f32::consts::PI;
 use glam::{DAffine3, Vec4};
 use rayon::prelude::*;
 
+use super::check_room;
 use crate::abi;
+use crate::error::Result;
 use crate::scene::{Environment, Image, RowPlacement, luminance};
 
 /// The arrays behind an `abi::EnvironmentView`.
@@ -19,8 +21,9 @@ pub(crate) struct EnvironmentMap {
 }
 
 impl EnvironmentMap {
-    pub fn new(image: &Image, placement: RowPlacement) -> Self {
+    pub fn new(image: &Image, placement: RowPlacement) -> Result<Self> {
         let (columns, height) = (image.width as usize, image.height as usize);
+        check_room(Self::bytes_for(image), "the environment map's tables")?;
         // The first column is repeated after the last, and centred rows are repeated beyond each
         // pole, so that no look-up wraps or clamps.
         let padding = usize::from(placement == RowPlacement::Centers || height == 1);
@@ -53,7 +56,13 @@ impl EnvironmentMap {
         let scale =
             if total > 0.0 { (columns as f64 * f64::from(row_scale) / total) as f32 } else { 0.0 };
         corners.par_iter_mut().for_each(|corner| corner.w *= scale);
-        Self { corners, cdf, columns: columns as u32, rows: rows as u32, row_scale, row_offset }
+        Ok(Self { corners, cdf, columns: columns as u32, rows: rows as u32, row_scale, row_offset })
+    }
+
+    /// The most that `new` makes of this image.
+    pub fn bytes_for(image: &Image) -> usize {
+        let corners = (image.width as usize + 2) * (image.height as usize + 2);
+        corners * (size_of::<Vec4>() + size_of::<abi::CdfEntry>())
     }
 }
 

@@ -42,6 +42,14 @@ impl PlacedPart {
         self.flags() & (abi::PART_SECOND_UV | abi::PART_TANGENTS | abi::PART_COLORS) != 0
     }
 
+    /// What it takes in its block's arrays.
+    pub fn bytes(&self) -> usize {
+        let Shape::Mesh(mesh) = &self.part.shape else { return size_of::<abi::Quadric>() };
+        let extra = usize::from(self.has_extras()) * size_of::<abi::VertexExtra>();
+        mesh.positions.len() * (size_of::<abi::Vertex>() + extra)
+            + mesh.triangles.len() * size_of::<abi::Triangle>()
+    }
+
     fn has_geometry_of(&self, other: &Self) -> bool {
         let (a, b) = (&self.part, &other.part);
         let same_shape = match (&a.shape, &b.shape) {
@@ -175,9 +183,9 @@ impl Layout {
 fn origin_for(scene: &Scene) -> DVec3 {
     let bounds = scene.bounds();
     let grid = bounds.min.distance(bounds.max).log2().ceil().exp2();
-    Some((bounds.center() / grid).round() * grid)
-        .filter(|origin| origin.is_finite())
-        .unwrap_or_default()
+    // A scene that is a single point has no grid, and an empty one no centre.
+    let choices = [(bounds.center() / grid).round() * grid, bounds.center()];
+    choices.into_iter().find(|origin| origin.is_finite()).unwrap_or_default()
 }
 
 /// For each group, whether its still instances are merged into the world.

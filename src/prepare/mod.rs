@@ -24,8 +24,8 @@ pub(crate) use material::Materials;
 pub(crate) use texture::TexelSource;
 
 use crate::abi;
-use crate::error::Result;
-use crate::scene::Scene;
+use crate::error::{Error, Result};
+use crate::scene::{Scene, Size, check_memory};
 
 /// All of a scene that is quick to derive. Blocks of geometry and environment maps are not, so
 /// they are only described here, and built when no earlier scene had the same.
@@ -41,6 +41,7 @@ pub(crate) struct Prepared {
 impl Prepared {
     pub fn new(scene: &Scene) -> Result<Self> {
         scene.validate()?;
+        check_room(working_bytes(Size::of(scene)), "the scene's instances and lights")?;
         let materials = Materials::new(scene);
         let layout = Layout::new(scene, &materials);
         let mut parts = layout.parts();
@@ -48,6 +49,20 @@ impl Prepared {
         let features = layout.features(&materials) | lights.features;
         Ok(Self { layout, materials, lights, parts, features })
     }
+}
+
+/// About the most that a scene's layout and lights take of the host's memory while they are made.
+fn working_bytes(size: Size) -> usize {
+    let (shapes, lights) =
+        (size.instances.max(size.unshared.parts), size.lamps + size.unshared.triangles);
+    (700 * shapes + 450 * lights) as usize
+}
+
+/// Refuses a step that would run out of the host's memory, which would abort the process.
+fn check_room(bytes: usize, purpose: &str) -> Result<()> {
+    check_memory(bytes as u64, purpose).map_err(|shortage| {
+        Error::Device(format!("{shortage}; simplify the scene, or give weft more memory"))
+    })
 }
 
 /// `bits` if `condition` holds.

@@ -7,6 +7,8 @@ use super::{Instance, Material, Part, Pbr, Scene, Shape, limits};
 /// The largest model that becomes a single instance when it is copied.
 const MERGED_PARTS: u64 = 1000;
 const MERGED_TRIANGLES: u64 = 100_000;
+/// A triangle's indices, and half a vertex with its normal and UV.
+const MESH_BYTES: u64 = 28;
 
 /// Every count saturates.
 #[derive(Clone, Copy, Debug, Default)]
@@ -128,9 +130,10 @@ impl Size {
         limits::MATERIALS.check(self.materials)
     }
 
-    /// About what the instances and materials of a size within the limits take.
+    /// About what the instances, meshes and materials of a size within the limits take.
     pub fn bytes(self) -> u64 {
         (self.instances + self.lamps) * size_of::<Instance>() as u64
+            + self.shared_triangles * MESH_BYTES
             + self.materials * (size_of::<Material>() + size_of::<Pbr>()) as u64
     }
 }

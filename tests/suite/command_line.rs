@@ -151,6 +151,15 @@ fn info_counts_the_scene_and_its_memory() {
     assert_eq!(small["triangles"], 12);
     assert!(small["scene_bytes"].as_u64().unwrap() > 12 * 12);
     assert!(large["frame_bytes"].as_u64() > small["frame_bytes"].as_u64());
+    // A GPU takes about 90 bytes a triangle, and twice that for an exact shape.
+    let bytes_each = |shape: &str, count: &str| {
+        folder.write("a.toml", format!("version = 1\nenvironment.color = 1\n[[shape]]\n{shape}"));
+        let info: Value = serde_json::from_str(&folder.run("info a.toml --json").0).unwrap();
+        info["scene_bytes"].as_u64().unwrap() / info[count].as_u64().unwrap()
+    };
+    assert!((80..100).contains(&bytes_each("type = 'torus'\nsegments = 512", "triangles")));
+    let spheres = "type = 'sphere'\nring = { count = 9000, radius = 1e4 }";
+    assert!((150..220).contains(&bytes_each(spheres, "exact_shapes")));
     let (table, _) = folder.run("info card.toml");
     assert!(table.contains("12 (12 stored)") && table.contains("MB on a GPU"), "{table}");
 }

@@ -7,7 +7,8 @@ use obvhs::triangle::Triangle;
 use rayon::prelude::*;
 
 use crate::abi;
-use crate::prepare::BlockData;
+use crate::error::Result;
+use crate::prepare::{BlockData, check_room};
 use crate::scene::Bounds;
 
 pub(crate) struct Items<'a> {
@@ -18,7 +19,8 @@ pub(crate) struct Items<'a> {
 }
 
 impl<'a> Items<'a> {
-    pub fn of_block(block: &'a BlockData) -> Self {
+    pub fn of_block(block: &'a BlockData) -> Result<Self> {
+        check_room_for(block.triangles.len() + block.quadrics.len())?;
         let corners = |triangle| {
             let [v0, v1, v2] = block.corners(triangle).map(Vec3A::from);
             Triangle { v0, v1, v2 }
@@ -37,12 +39,13 @@ impl<'a> Items<'a> {
         let count = block.triangles.len() as u32;
         boxes.extend(block.quadric_bounds.iter().map(rounded_out));
         indices.extend(count..count + block.quadrics.len() as u32);
-        Self { boxes, indices, block: Some(block) }
+        Ok(Self { boxes, indices, block: Some(block) })
     }
 
-    pub fn of_instances(bounds: &[Bounds]) -> Self {
+    pub fn of_instances(bounds: &[Bounds]) -> Result<Self> {
+        check_room_for(bounds.len())?;
         let boxes = bounds.iter().map(rounded_out).collect();
-        Self { boxes, indices: (0..bounds.len() as u32).collect(), block: None }
+        Ok(Self { boxes, indices: (0..bounds.len() as u32).collect(), block: None })
     }
 
     pub(super) fn are_instances(&self) -> bool {
@@ -65,6 +68,13 @@ impl<'a> Items<'a> {
         let [a, b, c] = block.corners(triangle);
         abi::BvhPrimitive { a, b, c, ..other(index, block.visibility[triangle.part as usize]) }
     }
+}
+
+/// About the most of the host's memory that a build takes, for each box.
+const BUILD_BYTES: usize = 340;
+
+fn check_room_for(boxes: usize) -> Result<()> {
+    check_room(boxes * BUILD_BYTES, &format!("building a BVH over {boxes} shapes"))
 }
 
 /// Gives long, slanting triangles several tight boxes in place of one that is mostly empty.

@@ -23,7 +23,9 @@ impl Renderer {
         let (scene, settings, held) = match needing {
             Needing::Frames => (measured, &self.settings, built + frame),
             Needing::Film(settings) => (measured, settings, built),
-            Needing::Scene(scene) => (SceneBytes::estimated(scene), &self.settings, frame),
+            Needing::Scene(scene) => {
+                (SceneBytes::estimated(scene).unwrap_or_default(), &self.settings, frame)
+            }
         };
         Budget { device: &self.device, scene, settings, held }.explain(error)
     }
@@ -34,5 +36,6 @@ pub(super) fn explain(error: Error, device: &Device, scene: &Scene, settings: &S
     if !matches!(error, Error::OutOfGpuMemory { .. }) {
         return error;
     }
-    Budget { device, scene: SceneBytes::estimated(scene), settings, held: 0 }.explain(error)
+    let scene = SceneBytes::estimated(scene).unwrap_or_default();
+    Budget { device, scene, settings, held: 0 }.explain(error)
 }

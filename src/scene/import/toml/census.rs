@@ -10,9 +10,10 @@ use crate::scene::limits;
 use crate::scene::size::Size;
 
 pub(super) fn check(root: &Table, includes: &Includes) -> Result<()> {
-    // Each copy's transform is listed before it becomes an instance.
+    // Each copy's transform is listed before it becomes an instance, and a mesh's lists grow.
     let bytes = 2 * count(root, includes)?.bytes();
-    limits::check_memory(bytes, "the scene's copies").map_err(|message| root.fault(message))
+    limits::check_memory(bytes, "the scene's shapes and copies")
+        .map_err(|message| root.fault(message))
 }
 
 fn count(root: &Table, includes: &Includes) -> Result<Size> {

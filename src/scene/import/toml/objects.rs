@@ -7,7 +7,7 @@ use super::include::Includes;
 use super::table::{Range, Table, Value};
 use super::{copies, materials, shapes};
 use crate::error::Result;
-use crate::scene::{Ground, MaterialId, Scene, names};
+use crate::scene::{Ground, MaterialId, Scene, Size, names};
 
 /// A scene while its file is being read.
 pub(super) struct Builder {
@@ -74,9 +74,8 @@ impl Builder {
         if let Some(name) = table.get::<&str>("name")?.map(Arc::<str>::from) {
             model.instances.iter_mut().for_each(|instance| instance.name = name.clone());
         }
-        let (placements, mut random) = copies::placements(table)?;
         let Some(choices) = table.value("material") else {
-            self.scene.insert(model, &placements);
+            self.scene.insert(model, &copies::placements(table)?.0);
             return Ok(());
         };
         let materials = choices.items().into_iter().map(|value| self.material(value, defined));
@@ -84,6 +83,8 @@ impl Builder {
         if materials.is_empty() {
             return Err(choices.expected("a material, or a list of one or more"));
         }
+        self.check_glowing_copies(&model, &materials, table)?;
+        let (placements, mut random) = copies::placements(table)?;
         let mut shares = vec![Vec::new(); materials.len()];
         for placement in placements {
             shares[random.below(materials.len())].push(placement);
@@ -97,6 +98,20 @@ impl Builder {
             parts.for_each(|part| part.material = material);
         }
         Ok(())
+    }
+
+    /// Each copy that glows is stored again, and the census could not tell which materials do.
+    fn check_glowing_copies(
+        &self,
+        model: &Scene,
+        materials: &[MaterialId],
+        table: &Table,
+    ) -> Result<()> {
+        let Some((pattern, copies)) = copies::count(table)? else { return Ok(()) };
+        let glowing = materials.iter().filter(|&&id| self.scene.materials[id].emits()).count();
+        let one = Size { unshared: Size::of(model).shown, ..Size::default() };
+        let all = one.times(copies * glowing as u64 / materials.len() as u64);
+        all.check().map_err(|message| pattern.fault(message))
     }
 
     pub fn plan_ground(&mut self, table: &Table, defined: usize) -> Result<()> {

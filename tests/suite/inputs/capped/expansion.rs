@@ -94,7 +94,27 @@ fn too_much_in_one_toml_file() {
     folder.refuses("a.toml", toml(&torus.repeat(200)), "a.toml:383", "triangles are past");
     let lamps =
         "[[shape]]\ntype = 'torus'\nmaterial.emission = 1\nring = { count = 1e5, radius = 9 }";
-    folder.refuses("a.toml", toml(lamps), "a.toml", "triangles are past");
+    folder.refuses("a.toml", toml(lamps), "a.toml:5", "triangles are past");
+}
+
+#[test]
+fn within_the_limits_but_past_the_memory() {
+    let folder = Folder::new();
+    let torus = "[[shape]]\ntype = 'torus'\nsegments = 4096\n";
+    let ring = |count: u32| format!("ring = {{ count = {count}, radius = 9 }}\n");
+    let lamps = format!("[[shape]]\ntype = 'box'\nmaterial.emission = 1\n{}", ring(400_000));
+    for (body, purpose) in [
+        (torus.repeat(60), "the scene's shapes"),
+        (torus.repeat(4), "building a BVH"),
+        (lamps, "instances and lights"),
+        (format!("{SPHERE}{}", ring(3_000_000)), "instances and lights"),
+    ] {
+        folder.refuses("a.toml", toml(&body), "out of memory", purpose);
+    }
+    let mut map = std::io::Cursor::new(Vec::new());
+    image::GrayImage::new(14_000, 7000).write_to(&mut map, image::ImageFormat::Png).unwrap();
+    folder.write("a.png", map.into_inner());
+    folder.refuses("a.toml", lit_by("a.png"), "out of memory", "the environment map");
 }
 
 #[test]
