@@ -83,7 +83,8 @@ pub(super) fn set_settings(settings: &mut Settings, table: &Table) -> Result<()>
     if let PixelFilter::Tent { radius: size } | PixelFilter::Gaussian { deviation: size } =
         &mut settings.filter
     {
-        table.update_within("filter_size", Range::Between(0.001, 64.0), size)?;
+        let sizes = Range::Between(0.001, PixelFilter::WIDEST.into());
+        table.update_within("filter_size", sizes, size)?;
     }
     let limits = Limits {
         samples: table.get("samples")?,
