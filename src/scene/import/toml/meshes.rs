@@ -1,6 +1,6 @@
 //! Triangle meshes for the basic shapes that have no exact form.
 
-use std::f32::consts::{FRAC_PI_4, TAU};
+use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
@@ -8,6 +8,9 @@ use crate::scene::Mesh;
 
 /// A profile keeps a sharp edge where its direction turns by more than about 35°.
 const CREASE_COSINE: f32 = 0.82;
+/// The tangents of four equal steps to 45°. They are written out because checkpoints hash every
+/// vertex, and `tanf` rounds differently from one C library to the next.
+const EDGE_SLOPES: [f32; 5] = [0.0, 0.198_912_37, 0.414_213_57, 0.668_178_6, 1.0];
 
 /// Adds a sheet of quadrilaterals. Seen from the front, columns run right and rows up.
 fn add_sheet(mesh: &mut Mesh, size: [u32; 2], vertex: impl Fn(usize, usize) -> (Vec3, Vec3, Vec2)) {
@@ -46,14 +49,9 @@ pub(super) fn cuboid(size: Vec3, rounding: f32) -> Mesh {
     let rounding = rounding.min(size.min_element() / 2.0);
     let core = size / 2.0 - rounding;
     // Across a face: which end of the core a vertex belongs to, and the slope of its normal.
-    let steps = if rounding > 0.0 { 4 } else { 0 };
-    let slope = |step: u32| match step {
-        4 => 1.0,
-        _ => (FRAC_PI_4 * step as f32 / 4.0).tan(),
-    };
-    let leading = (0..=steps).rev().map(|step| (-1.0, -slope(step)));
-    let stops: Vec<(f32, f32)> =
-        leading.chain((0..=steps).map(|step| (1.0, slope(step)))).collect();
+    let slopes = if rounding > 0.0 { &EDGE_SLOPES[..] } else { &[0.0] };
+    let leading = slopes.iter().rev().map(|slope| (-1.0, -slope));
+    let stops: Vec<(f32, f32)> = leading.chain(slopes.iter().map(|&slope| (1.0, slope))).collect();
 
     let mut mesh = Mesh::default();
     let sides = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|out| (out, Vec3::Y));
@@ -119,4 +117,18 @@ pub(super) fn cut_corners(profile: &[Vec2]) -> Vec<Vec2> {
     let last = points.len() - 1;
     (points[0], points[last]) = (profile[0], profile[profile.len() - 1]);
     points
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rounded_edge_has_correctly_rounded_slopes() {
+        let normals = cuboid(Vec3::ONE, 0.1).normals;
+        for degrees in [0.0_f64, 11.25, 22.5, 33.75, 45.0] {
+            let slope = degrees.to_radians().tan() as f32;
+            assert!(normals.contains(&Vec3::new(1.0, slope, 0.0).normalize()), "{degrees}");
+        }
+    }
 }
