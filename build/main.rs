@@ -7,6 +7,9 @@ mod kernels;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+const AVX2: &[&str] = &["-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mpopcnt"];
+const AVX512: &[&str] = &["-mavx512f", "-mavx512vl", "-mavx512dq", "-mavx512bw"];
+
 fn main() -> std::io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     for entry in fs::read_dir("shaders")? {
@@ -19,12 +22,13 @@ fn main() -> std::io::Result<()> {
     fs::write(out.join("abi.rs"), abi::translate(&files("shaders/abi", "h")?)?)?;
 
     let entries = files("shaders/entry", "cpp")?;
-    let mut builds = vec![("weft_portable", &[][..])];
+    let mut builds = vec![("weft_portable", Vec::new(), None)];
     if env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64") {
-        builds.push(("weft_avx2", &["-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mpopcnt"]));
+        builds.push(("weft_avx2", AVX2.to_vec(), Some(256)));
+        builds.push(("weft_avx512", [AVX2, AVX512].concat(), Some(512)));
     }
-    for (name, flags) in &builds {
-        compile(name, flags, &entries, &out);
+    for (name, flags, vector_bits) in &builds {
+        compile(name, flags, *vector_bits, &entries, &out);
     }
     // Rust's linker adds no runtime for what `.ci/run sanitizers` asks of the C++ compiler.
     if env::var("CXXFLAGS").is_ok_and(|flags| flags.contains("-fsanitize=")) {
@@ -43,7 +47,7 @@ fn files(folder: &str, extension: &str) -> std::io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn compile(name: &str, flags: &[&str], entries: &[PathBuf], out: &Path) {
+fn compile(name: &str, flags: &[&str], vector_bits: Option<u32>, entries: &[PathBuf], out: &Path) {
     let mut build = cc::Build::new();
     build.cpp(true).cpp_link_stdlib(None).std("c++17").opt_level(2).debug(false);
     build.include("shaders").define("WEFT_BUILD", name).files(entries).out_dir(out.join(name));
@@ -52,11 +56,11 @@ fn compile(name: &str, flags: &[&str], entries: &[PathBuf], out: &Path) {
     build.flags(["-fno-exceptions", "-fno-rtti", "-fno-strict-aliasing"]).flags(flags);
     // Vectors wider than the processor's are passed only between inlined functions.
     build.flag("-Wno-psabi");
-    if !flags.is_empty() {
+    if let Some(bits) = vector_bits {
         // Otherwise GCC clears and copies structs of vectors with slow string instructions.
-        for flag in ["-mstringop-strategy=vector_loop", "-mmove-max=256", "-mstore-max=256"] {
-            build.flag_if_supported(flag);
-        }
+        build.flag_if_supported("-mstringop-strategy=vector_loop");
+        build.flag_if_supported(format!("-mmove-max={bits}"));
+        build.flag_if_supported(format!("-mstore-max={bits}"));
     }
     build.warnings_into_errors(env::var_os("WEFT_DENY_WARNINGS").is_some());
     build.compile(name);

@@ -100,30 +100,12 @@ struct alignas(16) BvhPrimitive {
     u32 padding;
 };
 
-/// What a child of a `WideNode` is, in its low bits. The others hold its index.
+/// What a child of the CPU's `WideNode` is, in its low bits. The others hold its index.
 constexpr u32 WIDE_NODE = 1 << 0;
 constexpr u32 WIDE_LEAF = 1 << 1;
 /// An instance in the tree over the scene, and a quadric in a block's tree.
 constexpr u32 WIDE_OTHER = 1 << 2;
 constexpr u32 WIDE_KIND_BITS = 3;
-
-/// The CPU's node: eight children, one to a vector lane.
-struct alignas(16) WideNode {
-    /// For x, y and z in turn: the eight low planes, then the eight high ones.
-    float planes[48];
-    u32 children[8];
-    /// For rays whose x, y, z fall if bit 0, 1, 2 is set: the lanes, farthest first, four bits
-    /// each.
-    u32 orders[8];
-};
-
-/// The CPU's leaf: eight triangles, one to a vector lane.
-struct alignas(16) WideLeaf {
-    /// For each corner, eight of x, y and z in turn; NaN where there is no triangle.
-    float corners[72];
-    /// Each one's index, above its `PRIMITIVE_` flags.
-    u32 triangles[8];
-};
 
 /// The most levels that a traversal's stack has room for; the builder refuses deeper trees.
 constexpr u32 BVH_STACK_SIZE = 48;

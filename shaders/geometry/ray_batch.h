@@ -1,4 +1,4 @@
-// How the CPU's shading, which may be eight paths wide, hands single rays to its traversal.
+// How the CPU's shading, which may be several paths wide, hands single rays to its traversal.
 #pragma once
 
 #include "abi/scene.h"
@@ -14,8 +14,9 @@ extern "C" void WEFT_TRACE_BATCH(const void* scene, const void* queries, weft::u
 namespace weft {
 
 struct RayQuery {
-    Stored<Ray> ray;
     Stored<Hit> hit;
+    /// Last, so that the rest of a path can follow it.
+    alignas(32) Stored<Ray> ray;
 };
 
 INLINE void trace_batch(const SceneView& scene, RayQuery* const* queries, u32 count, bool any_hit) {

@@ -13,6 +13,8 @@ constexpr u32 WALKS_AT_ONCE = 64;
 
 /// How many walks ahead memory is asked for.
 constexpr u32 LOOK_AHEAD = 4;
+/// The first rounds are at the top of the tree, which is in the cache already.
+constexpr u32 CACHED_ROUNDS = 2;
 
 template <class T>
 INLINE void prefetch(const T& value) {
@@ -34,18 +36,19 @@ OUTLINE void finish_walks(const SceneView& scene, Walk* walks, u32 count) {
         nodes += next & WIDE_NODE;
         leaves += (next & WIDE_LEAF) / WIDE_LEAF;
     };
-    while (nodes + leaves > 0) {
+    for (u32 round = 0; nodes + leaves > 0; ++round) {
+        size_t ahead = round < CACHED_ROUNDS ? WALKS_AT_ONCE : LOOK_AHEAD;
         size_t waiting = nodes;
         nodes = 0;
         for (size_t i = 0; i < waiting; ++i) {
-            if (i + LOOK_AHEAD < waiting) prefetch(at_node[i + LOOK_AHEAD]->next_node());
+            if (i + ahead < waiting) prefetch(at_node[i + LOOK_AHEAD]->next_node());
             Walk* walk = at_node[i];
             sort(walk, walk->visit_node());
         }
         waiting = leaves;
         leaves = 0;
         for (size_t i = 0; i < waiting; ++i) {
-            if (i + LOOK_AHEAD < waiting) prefetch(at_leaf[i + LOOK_AHEAD]->next_leaf());
+            if (i + ahead < waiting) prefetch(at_leaf[i + LOOK_AHEAD]->next_leaf());
             Walk* walk = at_leaf[i];
             sort(walk, walk->visit_leaf(scene));
         }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/ray.h"
-#include "platform/lanes.h"
+#include "geometry/wide_node.h"
 
 namespace weft {
 
@@ -21,33 +21,34 @@ struct alignas(32) WideRay {
     /// In bytes: where each axis lies among a corner's rows, and where among a node's the planes
     /// through which the ray enters.
     u32 rows[3], entering[3];
-    /// Indexes `WideNode::orders`.
-    u32 octant;
+    /// To the bits of its octant in `WideNode::orders`.
+    u32 shift;
     u32 padding;
 
     INLINE void aim(const Ray& ray) {
         constexpr u32 ROW = sizeof(Floats), SIGN = 1u << 31;
-        static constexpr Words TURNS[3] = {
+        static constexpr EightWords TURNS[3] = {
             {1, 2, 0, 4, 5, 3, 6, 7}, {2, 0, 1, 5, 3, 4, 6, 7}, {0, 1, 2, 3, 4, 5, 6, 7}};
         Vec3 size = abs(ray.direction);
         u32 fastest = max(u32(size.y > size.x), 2 * u32(size.z > max(size.x, size.y)));
-        Words turn = TURNS[fastest], whole = load_lanes<Words>(&ray), turned = permute(whole, turn);
+        EightWords turn = TURNS[fastest], whole = load_lanes<EightWords>(&ray);
+        EightWords turned = permute(whole, turn);
         store_lanes(origin, turned);
 
         // A zero component becomes one too small to matter, so that no infinity arises.
-        Words divisor = permute(turned, Words{5, 5, 5, 3, 4, 5, 5, 5});
-        Floats least = spread(max_component(size) * 1e-12f);
-        divisor = Words(max(Floats(divisor & ~SIGN), least)) | (divisor & SIGN);
-        Floats along = -Floats(permute(turned, Words{3, 4, 5, 3, 4, 5, 5, 5}));
-        store_lanes(shear, __builtin_shufflevector(along, spread(1), 0, 1, 2, 11, 12, 13, 14, 15) /
-                               Floats(divisor));
+        EightWords divisor = permute(turned, EightWords{5, 5, 5, 3, 4, 5, 5, 5});
+        EightFloats least = max_component(size) * 1e-12f - EightFloats{};
+        divisor = EightWords(max(EightFloats(divisor & ~SIGN), least)) | (divisor & SIGN);
+        EightFloats along = -EightFloats(permute(turned, EightWords{3, 4, 5, 3, 4, 5, 5, 5}));
+        along = __builtin_shufflevector(along, 1 - EightFloats{}, 0, 1, 2, 11, 12, 13, 14, 15);
+        store_lanes(shear, along / EightFloats(divisor));
 
-        Words planes = (turn - 3) * 2 + (turned >> 31);
+        EightWords planes = (turn - 3) * 2 + (turned >> 31);
         store_lanes(rows, __builtin_shufflevector(turn, planes, 0, 1, 2, 11, 12, 13, 14, 15) * ROW);
-        octant = bits_of(Mask(whole)) >> 3 & 7;
+        shift = (bits_of(EightMask(whole)) >> 3 & 7) * 4;
     }
 
-    /// The distances at which it enters or leaves eight boxes' slabs along one of its axes.
+    /// The distances at which it enters or leaves the boxes' slabs along one of its axes.
     INLINE Floats to_planes(const WideNode& node, u32 axis, bool leaving) const {
         u32 offset = entering[axis] ^ (leaving ? sizeof(Floats) : 0);
         return (load_lanes<Floats>(reinterpret_cast<const u8*>(node.planes) + offset) -
@@ -55,7 +56,7 @@ struct alignas(32) WideRay {
                inverse[axis];
     }
 
-    /// How far from its origin, along one of its axes, one corner of each of eight triangles lies.
+    /// How far from its origin, along one of its axes, one corner of each triangle lies.
     INLINE Floats to_corners(const WideLeaf& leaf, u32 corner, u32 axis) const {
         const u8* first = reinterpret_cast<const u8*>(leaf.corners) + rows[axis];
         return load_lanes<Floats>(first + 3 * corner * sizeof(Floats)) - origin[axis];

@@ -1,4 +1,4 @@
-// The watertight test of `triangle.h`, for one ray and a leaf's eight triangles.
+// The watertight test of `triangle.h`, for one ray and a leaf's triangles.
 #pragma once
 
 #include "geometry/wide_ray.h"
@@ -16,8 +16,8 @@ struct Turned {
     }
 
     INLINE Turned cross(const Turned& b) const {
-        return {multiply_add(y, b.z, -z * b.y), multiply_add(z, b.x, -x * b.z),
-                multiply_add(x, b.y, -y * b.x)};
+        return {multiply_add(y, b.z, -(z * b.y)), multiply_add(z, b.x, -(x * b.z)),
+                multiply_add(x, b.y, -(y * b.x))};
     }
 };
 

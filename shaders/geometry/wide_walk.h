@@ -1,4 +1,4 @@
-// One ray's way through the CPU's BVH: a node or a leaf at a time, eight boxes or triangles at
+// One ray's way through the CPU's BVH: a node or a leaf at a time, all its boxes or triangles at
 // once.
 #pragma once
 
@@ -18,7 +18,8 @@ constexpr float SLAB_MARGIN = 1 + 8 * ROUNDING;
 /// With `AnyHit`, the first hit ends it. Only with `Masks` may a triangle let the ray through.
 template <bool AnyHit, bool Masks>
 struct alignas(64) WideWalk {
-    /// Each level leaves up to seven siblings. Whole vectors are read and written at both ends.
+    /// Each level leaves all but one of its children. Whole vectors are read and written at both
+    /// ends.
     static constexpr u32 STACK_SIZE = BVH_STACK_SIZE * (LANES - 1) + 2 * LANES;
 
     /// In the current block's space.
@@ -69,10 +70,10 @@ struct alignas(64) WideWalk {
         }
         Mask met = enter <= leave * SLAB_MARGIN;
         // What blocks a shadow ray is seldom the surface that it leaves, so it starts far away.
-        Words order = unpack_lanes(node.orders[AnyHit ? ray.octant ^ 7 : ray.octant]);
+        Words order = node.orders >> (Words{} + (AnyHit ? ray.shift ^ 7 * 4 : ray.shift));
         u32 bits = bits_of(permute(met, order));
-        order = permute(order, set_lanes(bits));
-        store_lanes(stack + base, permute(load_lanes<Words>(node.children), order));
+        order = compress(order, bits);
+        store_lanes(stack + base, permute(node.children, order));
         if (!AnyHit) store_lanes(entries + base, permute(enter, order));
         top = base + count_ones(bits) - 1;
         return next();
@@ -89,9 +90,8 @@ struct alignas(64) WideWalk {
         size_t base = top - (LANES - 1);
         Floats distances = load_lanes<Floats>(entries + base);
         u32 bits = bits_of(distances <= found.distance * SLAB_MARGIN);
-        Words kept = set_lanes(bits);
-        store_lanes(stack + base, permute(load_lanes<Words>(stack + base), kept));
-        store_lanes(entries + base, permute(distances, kept));
+        store_lanes(stack + base, compress(load_lanes<Words>(stack + base), bits));
+        store_lanes(entries + base, compress(distances, bits));
         top = base + count_ones(bits) - 1;
     }
 
@@ -102,13 +102,12 @@ struct alignas(64) WideWalk {
         LeafTest test(leaf, ray);
         Mask inside = test.inside();
         if (bits_of(inside) == 0) return next();
-        Floats total = test.total(), u = test.weights[1] / total, v = test.weights[2] / total;
-        Floats distances = test.distances(ray);
+        Floats total = test.total(), distances = test.distances(ray);
         u32 bits = bits_of(inside & (distances > 0) & (distances < ray.reach) & (total != 0));
         for (; bits != 0; bits &= bits - 1) {
             u32 lane = __builtin_ctz(bits), entry = leaf.triangles[lane];
-            Hit found = {
-                distances[lane], entry >> PRIMITIVE_FLAG_BITS, instance, {u[lane], v[lane]}};
+            Vec2 at = {test.weights[1][lane] / total[lane], test.weights[2][lane] / total[lane]};
+            Hit found = {distances[lane], entry >> PRIMITIVE_FLAG_BITS, instance, at};
             if (!(found.distance < ray.reach)) continue;
             if (!Masks || !may_pass(scene, entry, *local) || stops_at(scene, found)) accept(found);
         }

@@ -2,6 +2,8 @@
 // hit its material to fill the vector lanes, and those are shaded together.
 #pragma once
 
+#include <stddef.h>
+
 #include "geometry/ray_batch.h"
 #include "integrator/groups.h"
 #include "integrator/vertex.h"
@@ -9,12 +11,14 @@
 namespace weft {
 
 /// New paths are started while fewer rays than this are ready.
-constexpr u32 WAVE_RAYS = 128;
+constexpr u32 WAVE_RAYS = WIDTH > 8 ? 256 : 128;
 
-/// Where a path is kept between two stages. The query's ray is a copy of the path's.
-struct Place : RayQuery {
-    Stored<Path> path;
+/// Where a path is kept between two stages. It begins like a `RayQuery`, and is traced as one.
+struct alignas(64) Place {
+    Stored<Hit> hit;
+    alignas(32) Stored<Path> path;
 };
+static_assert(offsetof(Place, path) == offsetof(RayQuery, ray) && offsetof(Path, ray) == 0);
 
 class Wave {
 public:
@@ -83,21 +87,18 @@ private:
     OUTLINE void find_hits() {
         size_t count = ready_count;
         if (count == 0) return;
-        RayQuery* queries[CAPACITY];
-        for (size_t i = 0; i < count; ++i) {
-            memcpy(&ready[i]->ray, &ready[i]->path, sizeof(Stored<Ray>));
-            queries[i] = ready[i];
-        }
+        Place* traced[CAPACITY];
+        memcpy(traced, ready, count * sizeof *ready);
         ready_count = 0;
-        trace_batch(launch.scene, queries, count, false);
+        trace_batch(launch.scene, reinterpret_cast<RayQuery**>(traced), count, false);
         // Apart from the loop below, these lookups overlap.
         u64 keys[CAPACITY];
         for (size_t i = 0; i < count; ++i)
-            keys[i] = WIDTH > 1 ? group_key(launch.scene, queries[i]->hit) : 0;
+            keys[i] = WIDTH > 1 ? group_key(launch.scene, traced[i]->hit) : 0;
         for (size_t i = 0; i < count; ++i) {
             if (groups.count == Groups::CAPACITY) shade_all();
             Group& group = groups.find(keys[i]);
-            group.members[group.count++] = static_cast<Place*>(queries[i]);
+            group.members[group.count++] = traced[i];
             if (group.count == WIDTH) shade(group);
         }
     }

@@ -34,7 +34,7 @@
 #define OUTLINE inline __attribute__((noinline, flatten))
 #define ONE_COPY OUTLINE
 #define CPU_OUTLINE OUTLINE
-#define UNROLL _Pragma("GCC unroll 8")
+#define UNROLL _Pragma("GCC unroll 16")
 #define FULLY_UNROLL _Pragma("GCC unroll 64")
 #define ROLLED
 #endif

@@ -3,10 +3,7 @@
 #pragma once
 
 #include "platform/counters.h"
-
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
+#include "platform/lanes.h"
 
 namespace weft {
 

@@ -1,20 +1,37 @@
-// Eight numbers at a time on the CPU, as the compiler's own vector types.
+// Several numbers at a time on the CPU, as the compiler's own vector types: sixteen with AVX-512,
+// and otherwise eight.
 #pragma once
 
 #include "platform/base.h"
 
-#ifdef __AVX2__
+#ifdef __SSE__
+// GCC 12 warns of the undefined lanes in its own AVX-512 functions.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 #endif
 
 namespace weft {
 
+#ifdef __AVX512F__
+constexpr u32 LANES = 16;
+#else
 constexpr u32 LANES = 8;
+#endif
 
 using Floats = float __attribute__((vector_size(4 * LANES)));
 using Words = u32 __attribute__((vector_size(4 * LANES)));
 /// What comparing gives: all bits set in a lane where it holds.
 using Mask = i32 __attribute__((vector_size(4 * LANES)));
+
+/// The same with eight lanes on every processor.
+using EightFloats = float __attribute__((vector_size(32)));
+using EightWords = u32 __attribute__((vector_size(32)));
+using EightMask = i32 __attribute__((vector_size(32)));
 
 /// From any address.
 template <class Vector>
@@ -29,19 +46,22 @@ INLINE void store_lanes(void* to, Vector value) {
     memcpy(to, &value, sizeof value);
 }
 
-INLINE Floats spread(float x) { return Floats{x, x, x, x, x, x, x, x}; }
+/// Subtracting zero changes no number, not even −0.
+INLINE Floats spread(float x) { return x - Floats{}; }
 
 #ifdef __AVX2__
 
-INLINE Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
-INLINE Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
-INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+INLINE EightFloats min(EightFloats a, EightFloats b) { return _mm256_min_ps(a, b); }
+INLINE EightFloats max(EightFloats a, EightFloats b) { return _mm256_max_ps(a, b); }
+INLINE EightFloats multiply_add(EightFloats a, EightFloats b, EightFloats c) {
+    return _mm256_fmadd_ps(a, b, c);
+}
 /// Bit i is the sign bit of lane i.
-INLINE u32 bits_of(Mask mask) { return _mm256_movemask_ps(Floats(mask)); }
-/// Lane i gets the lane that the low three bits of `from[i]` name.
+INLINE u32 bits_of(EightMask mask) { return _mm256_movemask_ps(EightFloats(mask)); }
+/// Lane i gets the lane that the low bits of `from[i]` name.
 template <class Vector>
-INLINE Vector permute(Vector values, Words from) {
-    return Vector(_mm256_permutevar8x32_ps(Floats(values), __m256i(from)));
+INLINE Vector permute(Vector values, EightWords from) {
+    return Vector(_mm256_permutevar8x32_ps(EightFloats(values), __m256i(from)));
 }
 
 #else
@@ -63,10 +83,26 @@ INLINE Vector permute(Vector values, Words from) {
 
 #endif
 
-/// Eight lane numbers of four bits each, for `permute`.
-INLINE Words unpack_lanes(u32 packed) { return packed >> Words{0, 4, 8, 12, 16, 20, 24, 28}; }
+#ifdef __AVX512F__
 
-/// For each set of lanes, their numbers in order.
+INLINE Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
+INLINE Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
+INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+INLINE u32 bits_of(Mask mask) { return _mm512_movepi32_mask(__m512i(mask)); }
+template <class Vector>
+INLINE Vector permute(Vector values, Words from) {
+    return Vector(_mm512_permutexvar_ps(__m512i(from), Floats(values)));
+}
+
+/// Moves the lanes with these bits to the front, in order. The rest is unspecified.
+template <class Vector>
+INLINE Vector compress(Vector values, u32 bits) {
+    return Vector(_mm512_mask_compress_ps(Floats(values), bits, Floats(values)));
+}
+
+#else
+
+/// For each set of lanes, their numbers in order, four bits each.
 struct SetLanes {
     u32 packed[1 << LANES] = {};
 
@@ -79,10 +115,13 @@ struct SetLanes {
     }
 };
 
-/// The permutation that moves the lanes with these bits to the front.
-INLINE Words set_lanes(u32 bits) {
-    static constexpr SetLanes TABLE;
-    return unpack_lanes(TABLE.packed[bits]);
+inline constexpr SetLanes SET_LANES;
+
+template <class Vector>
+INLINE Vector compress(Vector values, u32 bits) {
+    return permute(values, SET_LANES.packed[bits] >> Words{0, 4, 8, 12, 16, 20, 24, 28});
 }
+
+#endif
 
 }  // namespace weft

@@ -1,5 +1,5 @@
 // The types in which shading is written, so that one source runs a path a thread on the GPU and
-// eight paths at once on a CPU with AVX2.
+// 8 or 16 paths at once on a CPU with AVX2 or AVX-512.
 //
 // `Real`, `Word`, `Bool` and all that is built of them hold one value for each of `WIDTH` paths.
 // `float`, `u32` and `bool` are the same for all. Paths that are shaded together always share their
@@ -8,7 +8,7 @@
 #pragma once
 
 #if defined(WEFT_SHADES) && defined(__AVX2__)
-#include "platform/eight_paths.h"
+#include "platform/many_paths.h"
 #else
 #include "platform/one_path.h"
 #endif

@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::{Acceleration, Buffer, Processor};
 use crate::abi::BVH_STACK_SIZE;
 use crate::error::{Error, Result};
-use crate::prepare::{BlockData, Bvh, Items, Placement};
+use crate::prepare::{BlockData, Bvh, Items, Placement, WideBvh};
 use crate::scene::Bounds;
 
 pub(super) fn over_block(processor: &Processor, block: &BlockData) -> Result<Acceleration> {
@@ -32,10 +32,12 @@ pub(super) fn over_scene(
 
 /// `below` is the stack that the items themselves need.
 fn build(processor: &Processor, items: &Items, bounds: Bounds, below: u32) -> Result<Acceleration> {
-    if processor.is_gpu() {
-        upload(processor, &Bvh::compressed(items), bounds, below)
-    } else {
-        upload(processor, &Bvh::wide(items), bounds, below)
+    match processor {
+        Processor::Gpu(_) => upload(processor, &Bvh::compressed(items), bounds, below),
+        Processor::Cpu(cores) if cores.has_sixteen_lanes() => {
+            upload(processor, &WideBvh::<16>::wide(items), bounds, below)
+        }
+        Processor::Cpu(_) => upload(processor, &WideBvh::<8>::wide(items), bounds, below),
     }
 }
 

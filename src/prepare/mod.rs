@@ -15,7 +15,7 @@ mod surface_lights;
 mod texture;
 
 pub(crate) use block::BlockData;
-pub(crate) use bvh::{Bvh, Items};
+pub(crate) use bvh::{Bvh, Items, WideBvh};
 pub(crate) use camera::camera_view;
 pub(crate) use environment::{EnvironmentMap, to_map};
 pub(crate) use layout::{BlockPlan, Layout, Placement};

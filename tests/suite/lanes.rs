@@ -1,4 +1,4 @@
-//! The cpu backend shades eight paths at once where it has AVX2, and one at a time elsewhere.
+//! The cpu backend shades sixteen paths at once with AVX-512, eight with AVX2, and otherwise one.
 
 use crate::command::Folder;
 
@@ -30,14 +30,29 @@ fn a_path_does_not_depend_on_those_that_it_is_shaded_with() {
 }
 
 #[test]
-fn the_portable_code_traces_the_same_paths() {
+fn every_instruction_set_traces_the_same_paths() {
     for scene in SCENES {
-        let portable = green(scene, 0, ("WEFT_PORTABLE", "1"));
-        let [same_seed, other_seed] = [0, 1].map(|seed| {
-            let best = green(scene, seed, ("RAYON_NUM_THREADS", "2"));
-            best.iter().zip(&portable).map(|(a, b)| (a - b).abs() / (a + b + 1e-3)).sum::<f32>()
-        });
-        // Rounding sends a few paths elsewhere.
-        assert!(same_seed < other_seed / 10.0, "{scene}: {same_seed} against {other_seed}");
+        let portable = green(scene, 0, ("WEFT_SIMD", "portable"));
+        for limit in ["avx2", "avx512"] {
+            let [same_seed, other_seed] = [0, 1].map(|seed| {
+                let wide = green(scene, seed, ("WEFT_SIMD", limit));
+                wide.iter().zip(&portable).map(|(a, b)| (a - b).abs() / (a + b + 1e-3)).sum::<f32>()
+            });
+            // Rounding sends a few paths elsewhere.
+            assert!(same_seed < other_seed / 10.0, "{scene}, {limit}: {same_seed}, {other_seed}");
+        }
     }
+}
+
+#[test]
+fn the_instruction_set_can_be_limited() {
+    let said = |limit: &str| {
+        let folder = Folder::new();
+        let mut command = folder.command("render --backend cpu --size 4x4 --spp 1 -o out.png");
+        let output = command.env("WEFT_SIMD", limit).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert!(matches!(said("portable"), (true, text) if text.contains("portable code")));
+    assert!(matches!(said("AVX2"), (true, text) if !text.contains("AVX-512")));
+    assert!(matches!(said("sse"), (false, text) if text.contains("avx512, avx2 or portable")));
 }

@@ -20,39 +20,66 @@ include!(concat!(env!("OUT_DIR"), "/cpu_kernels.rs"));
 pub(super) struct Cores {
     trace: ThreadPool,
     post: ThreadPool,
-    build: (&'static str, fn(&str) -> Option<RangeFunction>),
+    build: Build,
+}
+
+/// The shaders, compiled for one instruction set.
+struct Build {
+    name: &'static str,
+    functions: fn(&str) -> Option<RangeFunction>,
+    has_sixteen_lanes: bool,
 }
 
 impl Cores {
-    /// `RAYON_NUM_THREADS` limits the threads, and `WEFT_PORTABLE` rules out AVX2.
+    /// `RAYON_NUM_THREADS` limits the threads, and `WEFT_SIMD` the instruction set.
     pub fn new() -> Result<Self> {
         let pool = |name: &'static str| {
             let builder =
                 ThreadPoolBuilder::new().thread_name(move |index| format!("weft {name} {index}"));
             builder.build().map_err(|error| Error::Device(format!("cannot start threads: {error}")))
         };
-        Ok(Self { trace: pool("trace")?, post: pool("post")?, build: best_build() })
+        Ok(Self { trace: pool("trace")?, post: pool("post")?, build: best_build()? })
     }
 
     pub fn name(&self) -> String {
-        format!("{} CPU threads, {}", self.trace.current_num_threads(), self.build.0)
+        format!("{} CPU threads, {}", self.trace.current_num_threads(), self.build.name)
+    }
+
+    /// Otherwise its BVH is eight wide.
+    pub fn has_sixteen_lanes(&self) -> bool {
+        self.build.has_sixteen_lanes
     }
 
     pub fn function(&self, name: &str) -> Result<RangeFunction> {
-        self.build.1(name).ok_or_else(|| Error::Device(format!("there is no kernel named {name}")))
+        (self.build.functions)(name)
+            .ok_or_else(|| Error::Device(format!("there is no kernel named {name}")))
     }
 }
 
-fn best_build() -> (&'static str, fn(&str) -> Option<RangeFunction>) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("bmi2")
-        && std::env::var_os("WEFT_PORTABLE").is_none()
-    {
-        return ("AVX2", weft_avx2);
+fn best_build() -> Result<Build> {
+    let limit = std::env::var("WEFT_SIMD").unwrap_or_default().to_ascii_lowercase();
+    if !["", "avx512", "avx2", "portable"].contains(&&*limit) {
+        return Err(Error::Setting(format!(
+            "WEFT_SIMD is {limit:?}; it must be avx512, avx2 or portable"
+        )));
     }
-    ("portable code", weft_portable)
+    #[cfg(target_arch = "x86_64")]
+    {
+        macro_rules! has {
+            ($($feature:tt),*) => { $(is_x86_feature_detected!($feature))&&* };
+        }
+        if limit != "portable" && has!("avx2", "fma", "bmi1", "bmi2", "popcnt") {
+            if limit != "avx2" && has!("avx512f", "avx512vl", "avx512dq", "avx512bw") {
+                return Ok(Build {
+                    name: "AVX-512",
+                    functions: weft_avx512,
+                    has_sixteen_lanes: true,
+                });
+            }
+            return Ok(Build { name: "AVX2", functions: weft_avx2, has_sixteen_lanes: false });
+        }
+    }
+    Ok(Build { name: "portable code", functions: weft_portable, has_sixteen_lanes: false })
 }
 
 pub(super) struct CpuBackend(pub Arc<Cores>);

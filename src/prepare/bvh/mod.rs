@@ -1,4 +1,4 @@
-//! Builds the eight-wide BVHs that the cuda and cpu backends traverse: first a binary tree, which
+//! Builds the wide BVHs that the cuda and cpu backends traverse: first a binary tree, which
 //! each of the two then collapses into its own format.
 
 mod balanced;
@@ -11,6 +11,7 @@ use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
+pub(crate) use wide::WideBvh;
 
 use crate::abi;
 

@@ -1,4 +1,5 @@
-//! The CPU's format: eight exact boxes a node, and eight triangles a leaf, one to a vector lane.
+//! The CPU's format: exact boxes in a node and triangles in a leaf, one to each of `WIDTH` vector
+//! lanes. `shaders/geometry/wide_node.h` reads it.
 //!
 //! The binary tree is collapsed at the least expected cost, by the dynamic programme of Ylitie,
 //! Karras and Laine 2017, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs".
@@ -9,11 +10,21 @@ use obvhs::bvh2::Bvh2;
 use super::{Bvh, Items};
 use crate::abi;
 
-const WIDTH: usize = 8;
 /// The time to test a leaf, over the time to test a node.
 const LEAF_COST: f32 = 1.5;
 
-impl Bvh<abi::WideNode, abi::WideLeaf> {
+/// Six rows of planes, then these.
+type Node<const WIDTH: usize> = [[u32; WIDTH]; 8];
+const CHILDREN: usize = 6;
+const ORDERS: usize = 7;
+
+/// Nine rows of corners, then this.
+type Leaf<const WIDTH: usize> = [[u32; WIDTH]; 10];
+const TRIANGLES: usize = 9;
+
+pub(crate) type WideBvh<const WIDTH: usize> = Bvh<Node<WIDTH>, Leaf<WIDTH>>;
+
+impl<const WIDTH: usize> WideBvh<WIDTH> {
     pub fn wide(items: &Items) -> Self {
         if items.boxes.is_empty() {
             return Self { nodes: vec![empty_node()], leaves: Vec::new(), depth: 1 };
@@ -22,7 +33,7 @@ impl Bvh<abi::WideNode, abi::WideLeaf> {
             let mut collapse = Collapse {
                 binary,
                 items,
-                choices: vec![Choice::default(); binary.nodes.len()],
+                choices: vec![Choice { leaf: false, first_share: [0; WIDTH] }; binary.nodes.len()],
                 tree: Self { nodes: Vec::new(), leaves: Vec::new(), depth: 1 },
             };
             collapse.choose(0);
@@ -33,8 +44,8 @@ impl Bvh<abi::WideNode, abi::WideLeaf> {
 }
 
 /// The cheapest ways to lay out one binary node's subtree.
-#[derive(Clone, Copy, Default)]
-struct Choice {
+#[derive(Clone, Copy)]
+struct Choice<const WIDTH: usize> {
     /// As one child of a wide node, whether it is a leaf.
     leaf: bool,
     /// At n − 1, given n places among a wide node's children, how many its first child gets; 0
@@ -42,21 +53,21 @@ struct Choice {
     first_share: [u8; WIDTH],
 }
 
-struct Subtree {
-    /// At n − 1, the least cost in n places.
-    costs: [f32; WIDTH - 1],
+struct Subtree<const WIDTH: usize> {
+    /// At n − 1, the least cost in n places, for n below `WIDTH`.
+    costs: [f32; WIDTH],
     /// More than a leaf holds, if it has anything but triangles.
     size: usize,
 }
 
-struct Collapse<'a> {
+struct Collapse<'a, const WIDTH: usize> {
     binary: &'a Bvh2,
     items: &'a Items<'a>,
-    choices: Vec<Choice>,
-    tree: Bvh<abi::WideNode, abi::WideLeaf>,
+    choices: Vec<Choice<WIDTH>>,
+    tree: WideBvh<WIDTH>,
 }
 
-impl Collapse<'_> {
+impl<const WIDTH: usize> Collapse<'_, WIDTH> {
     fn item(&self, leaf: usize) -> u32 {
         self.binary.primitive_indices[self.binary.nodes[leaf].first_index as usize]
     }
@@ -66,12 +77,12 @@ impl Collapse<'_> {
         (!node.is_leaf()).then_some(node.first_index as usize)
     }
 
-    fn choose(&mut self, index: usize) -> Subtree {
+    fn choose(&mut self, index: usize) -> Subtree<WIDTH> {
         let area = self.binary.nodes[index].aabb().half_area();
         let Some(child) = self.first_child(index) else {
             self.choices[index].leaf = true;
             let size = if self.items.is_triangle(self.item(index)) { 1 } else { WIDTH + 1 };
-            return Subtree { costs: [area * LEAF_COST; WIDTH - 1], size };
+            return Subtree { costs: [area * LEAF_COST; WIDTH], size };
         };
         let (first, second) = (self.choose(child), self.choose(child + 1));
         let divide = |places: usize| {
@@ -84,7 +95,7 @@ impl Collapse<'_> {
         let choice = &mut self.choices[index];
         choice.first_share[WIDTH - 1] = share;
         choice.leaf = size <= WIDTH && area * LEAF_COST <= area + opened;
-        let mut costs = [if choice.leaf { area * LEAF_COST } else { area + opened }; WIDTH - 1];
+        let mut costs = [if choice.leaf { area * LEAF_COST } else { area + opened }; WIDTH];
         for places in 2..WIDTH {
             let (cost, share) = divide(places);
             if cost < costs[0] {
@@ -114,22 +125,26 @@ impl Collapse<'_> {
         for (lane, &child) in children.iter().enumerate() {
             let aabb = self.binary.nodes[child].aabb();
             for axis in 0..3 {
-                node.planes[2 * axis * WIDTH + lane] = aabb.min[axis];
-                node.planes[(2 * axis + 1) * WIDTH + lane] = aabb.max[axis];
+                node[2 * axis][lane] = aabb.min[axis].to_bits();
+                node[2 * axis + 1][lane] = aabb.max[axis].to_bits();
             }
-            node.children[lane] = if self.choices[child].leaf {
+            node[CHILDREN][lane] = if self.choices[child].leaf {
                 self.add_leaf(child)
             } else {
                 self.add_node(child, depth + 1)
             };
         }
-        node.orders = std::array::from_fn(|octant| self.order(&children, octant));
+        for octant in 0..8 {
+            for (rank, lane) in self.order(&children, octant).into_iter().enumerate() {
+                node[ORDERS][rank] |= lane << (4 * octant);
+            }
+        }
         self.tree.nodes[place] = node;
         (place as u32) << abi::WIDE_KIND_BITS | abi::WIDE_NODE
     }
 
     /// Sorts the lanes by where a diagonal ray of this octant would meet their boxes.
-    fn order(&self, children: &[usize], octant: usize) -> u32 {
+    fn order(&self, children: &[usize], octant: usize) -> [u32; WIDTH] {
         let down = BVec3A::new(octant & 1 != 0, octant & 2 != 0, octant & 4 != 0);
         let nearness = |lane: usize| {
             children.get(lane).map_or(0.0, |&child| {
@@ -139,7 +154,7 @@ impl Collapse<'_> {
         };
         let mut lanes: [(f32, u32); WIDTH] = std::array::from_fn(|i| (nearness(i), i as u32));
         lanes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        lanes.iter().zip(0..).map(|((_, lane), rank)| lane << (4 * rank)).sum()
+        lanes.map(|(_, lane)| lane)
     }
 
     fn add_leaf(&mut self, index: usize) -> u32 {
@@ -156,13 +171,13 @@ impl Collapse<'_> {
         // A split triangle may be here twice.
         members.sort_unstable_by_key(|member| member.index);
         members.dedup_by_key(|member| member.index);
-        let mut leaf = abi::WideLeaf { corners: [f32::NAN; 9 * WIDTH], triangles: [0; WIDTH] };
+        let mut leaf = [[f32::NAN.to_bits(); WIDTH]; _];
         for (lane, member) in members.iter().enumerate() {
             let corners = [member.a, member.b, member.c];
             for (row, value) in corners.iter().flat_map(|corner| corner.to_array()).enumerate() {
-                leaf.corners[row * WIDTH + lane] = value;
+                leaf[row][lane] = value.to_bits();
             }
-            leaf.triangles[lane] = member.index << abi::PRIMITIVE_FLAG_BITS | member.flags;
+            leaf[TRIANGLES][lane] = member.index << abi::PRIMITIVE_FLAG_BITS | member.flags;
         }
         self.tree.leaves.push(leaf);
         (self.tree.leaves.len() as u32 - 1) << abi::WIDE_KIND_BITS | abi::WIDE_LEAF
@@ -170,7 +185,7 @@ impl Collapse<'_> {
 }
 
 /// No ray meets a box whose low planes lie above its high ones.
-fn empty_node() -> abi::WideNode {
-    let plane = |index: usize| [f32::MAX, f32::MIN][index / WIDTH % 2];
-    abi::WideNode { planes: std::array::from_fn(plane), ..Default::default() }
+fn empty_node<const WIDTH: usize>() -> Node<WIDTH> {
+    let (low, high) = (f32::MAX.to_bits(), f32::MIN.to_bits());
+    [low, high, low, high, low, high, 0, 0].map(|word| [word; WIDTH])
 }

@@ -1,10 +1,12 @@
-// The types of `varying.h` for eight paths at a time. `one_path.h` says what each function does.
+// The types of `varying.h` for a path in each lane. `one_path.h` says what each function does.
 //
 // A struct of varying members is a row of registers, and one path's part of it in memory is a row
-// of as many words. Reading and writing eight of those is a transposition.
+// of as many words. Reading and writing several of those is a transposition.
 #pragma once
 
-#include "platform/eight_functions.h"
+#include <utility>
+
+#include "platform/many_functions.h"
 
 namespace weft {
 
@@ -39,7 +41,7 @@ template <class T, class = std::enable_if_t<alignof(T) == VECTOR_ALIGNMENT>>
 INLINE T select(Bool condition, T first, T second) {
     FULLY_UNROLL for (u32 i = 0; i < WORDS_IN<T>; ++i) {
         Floats& kept = register_of(second, i);
-        kept = _mm256_blendv_ps(kept, register_of(first, i), Floats(condition.lanes));
+        kept = blend(condition.lanes, register_of(first, i), kept);
     }
     return second;
 }
@@ -63,23 +65,18 @@ INLINE bool agree(Bool choice, Bool& present) {
     return common(choice);
 }
 
-template <class Function>
-INLINE auto from_lanes(Function f) {
+template <class Function, u32... Lane>
+INLINE auto from_lanes(Function f, std::integer_sequence<u32, Lane...>) {
     if constexpr (std::is_same_v<decltype(f(0)), float>) {
-        return Real(Floats{f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)});
+        return Real(Floats{f(Lane)...});
     } else {
-        return Word(Words{f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)});
+        return Word(Words{f(Lane)...});
     }
 }
 
-/// Transposes the 4×4 matrices in the low and in the high halves.
-INLINE void transpose_halves(Floats (&rows)[4]) {
-    Floats a = _mm256_unpacklo_ps(rows[0], rows[1]), b = _mm256_unpackhi_ps(rows[0], rows[1]);
-    Floats c = _mm256_unpacklo_ps(rows[2], rows[3]), d = _mm256_unpackhi_ps(rows[2], rows[3]);
-    rows[0] = _mm256_shuffle_ps(a, c, 0x44);
-    rows[1] = _mm256_shuffle_ps(a, c, 0xEE);
-    rows[2] = _mm256_shuffle_ps(b, d, 0x44);
-    rows[3] = _mm256_shuffle_ps(b, d, 0xEE);
+template <class Function>
+INLINE auto from_lanes(Function f) {
+    return from_lanes(f, std::make_integer_sequence<u32, WIDTH>());
 }
 
 // The varying type of what a pointer points to. Only for `decltype`.
@@ -88,6 +85,9 @@ T varying_at(const Stored<T>*);
 Real varying_at(const float*);
 Word varying_at(const u32*);
 
+/// Four words move at a time. Where fewer are left, the last four overlap those before.
+constexpr u32 quad_start(u32 word, u32 words) { return word + 4 <= words ? word : words - 4; }
+
 template <class Where>
 INLINE auto recall(Where where) {
     decltype(varying_at(where(0))) value;
@@ -95,15 +95,17 @@ INLINE auto recall(Where where) {
     const float* from[WIDTH];
     UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) from[lane] =
         reinterpret_cast<const float*>(where(lane));
-    FULLY_UNROLL for (u32 first = 0; first + 4 <= WORDS; first += 4) {
-        Floats rows[4];
-        UNROLL for (u32 i = 0; i < 4; ++i) rows[i] =
-            _mm256_loadu2_m128(from[i + 4] + first, from[i] + first);
-        transpose_halves(rows);
-        UNROLL for (u32 i = 0; i < 4; ++i) register_of(value, first + i) = rows[i];
-    }
-    UNROLL for (u32 word = WORDS / 4 * 4; word < WORDS; ++word) {
-        register_of(value, word) = from_lanes([&](u32 lane) { return from[lane][word]; }).lanes;
+    if constexpr (WORDS < 4) {
+        UNROLL for (u32 word = 0; word < WORDS; ++word) register_of(value, word) =
+            from_lanes([&](u32 lane) { return from[lane][word]; }).lanes;
+    } else {
+        FULLY_UNROLL for (u32 word = 0; word < WORDS; word += 4) {
+            u32 first = quad_start(word, WORDS);
+            Floats rows[4];
+            UNROLL for (u32 i = 0; i < 4; ++i) rows[i] = load_quads(from + i, first);
+            transpose_quads(rows);
+            UNROLL for (u32 i = word - first; i < 4; ++i) register_of(value, first + i) = rows[i];
+        }
     }
     return value;
 }
@@ -118,21 +120,28 @@ INLINE void deposit(Bool chosen, T value, Where where) {
     constexpr u32 WORDS = WORDS_IN<T>;
     // The other paths write here, which is quicker than a branch each.
     float nowhere[WORDS], *to[WIDTH];
-    uintptr_t bits = bits_of(chosen.lanes), spare = reinterpret_cast<uintptr_t>(nowhere);
-    UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) {
-        uintptr_t step = reinterpret_cast<uintptr_t>(where(lane)) - spare;
-        to[lane] = reinterpret_cast<float*>(spare + (step & -(bits >> lane & 1)));
+    UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) to[lane] =
+        reinterpret_cast<float*>(where(lane));
+    if (!all(chosen)) {
+        uintptr_t bits = bits_of(chosen.lanes), spare = reinterpret_cast<uintptr_t>(nowhere);
+        UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) {
+            uintptr_t step = reinterpret_cast<uintptr_t>(to[lane]) - spare;
+            to[lane] = reinterpret_cast<float*>(spare + (step & -(bits >> lane & 1)));
+        }
     }
-    FULLY_UNROLL for (u32 first = 0; first + 4 <= WORDS; first += 4) {
-        Floats rows[4];
-        UNROLL for (u32 i = 0; i < 4; ++i) rows[i] = register_of(value, first + i);
-        transpose_halves(rows);
-        UNROLL for (u32 i = 0; i < 4; ++i)
-            _mm256_storeu2_m128(to[i + 4] + first, to[i] + first, rows[i]);
-    }
-    UNROLL for (u32 word = WORDS / 4 * 4; word < WORDS; ++word) {
-        UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) to[lane][word] =
-            register_of(value, word)[lane];
+    if constexpr (WORDS < 4) {
+        UNROLL for (u32 word = 0; word < WORDS; ++word) {
+            UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) to[lane][word] =
+                register_of(value, word)[lane];
+        }
+    } else {
+        FULLY_UNROLL for (u32 word = 0; word < WORDS; word += 4) {
+            u32 first = quad_start(word, WORDS);
+            Floats rows[4];
+            UNROLL for (u32 i = 0; i < 4; ++i) rows[i] = register_of(value, first + i);
+            transpose_quads(rows);
+            UNROLL for (u32 i = 0; i < 4; ++i) store_quads(to + i, first, rows[i]);
+        }
     }
 }
 

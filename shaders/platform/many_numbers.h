@@ -1,9 +1,15 @@
-// `Real`, `Word` and `Bool` in AVX2 registers, with the arithmetic of plain numbers.
+// `Real`, `Word` and `Bool` in vector registers, with the arithmetic of plain numbers.
 #pragma once
 
 #include <type_traits>
 
 #include "platform/lanes.h"
+
+#ifdef __AVX512F__
+#include "platform/avx512.h"
+#else
+#include "platform/avx2.h"
+#endif
 
 namespace weft {
 
@@ -38,10 +44,10 @@ struct Real {
     INLINE Real(Floats floats) : lanes(floats) {}
     template <class T, class = IfOneOf<T, float, i32>>
     INLINE Real(T value) : lanes(spread(float(value))) {}
-    INLINE explicit Real(Word x) : lanes(_mm256_cvtepi32_ps(__m256i(x.lanes))) {}
+    INLINE explicit Real(Word x) : lanes(__builtin_convertvector(Mask(x.lanes), Floats)) {}
 };
 
-INLINE Word::Word(Real x) : lanes(Words(_mm256_cvttps_epi32(x.lanes))) {}
+INLINE Word::Word(Real x) : lanes(Words(to_integers(x.lanes))) {}
 
 #define WEFT_ARITHMETIC(Type, op)                                          \
     INLINE Type operator op(Type a, Type b) { return a.lanes op b.lanes; } \
@@ -85,14 +91,10 @@ INLINE Word bits_of(Real x) { return Words(x.lanes); }
 INLINE Real float_of(Word bits) { return Floats(bits.lanes); }
 
 INLINE Word reverse_bits(Word x) {
-    auto in_both_halves = [](u64 low, u64 high) { return _mm256_set_epi64x(high, low, high, low); };
-    auto look_up = [](__m256i table, Words at) {
-        return Words(_mm256_shuffle_epi8(table, __m256i(at)));
-    };
-    __m256i nibbles = in_both_halves(0x0E060A020C040800, 0x0F070B030D050901);
-    Words bytes =
-        look_up(__m256i(x.lanes), Words(in_both_halves(0x0405060700010203, 0x0C0D0E0F08090A0B)));
-    return look_up(nibbles, bytes & 0x0F0F0F0Fu) << 4 | look_up(nibbles, bytes >> 4 & 0x0F0F0F0Fu);
+    Words nibbles = in_each_quad(0x0E060A020C040800, 0x0F070B030D050901);
+    Words bytes = look_up_bytes(x.lanes, in_each_quad(0x0405060700010203, 0x0C0D0E0F08090A0B));
+    return look_up_bytes(nibbles, bytes & 0x0F0F0F0Fu) << 4 |
+           look_up_bytes(nibbles, bytes >> 4 & 0x0F0F0F0Fu);
 }
 
 // The C library's names would otherwise be hidden by those below.
@@ -101,9 +103,9 @@ using ::copysignf, ::fabsf, ::sqrtf;
 INLINE Real min(Real a, Real b) { return min(a.lanes, b.lanes); }
 INLINE Real max(Real a, Real b) { return max(a.lanes, b.lanes); }
 INLINE Word min(Word a, Word b) { return a.lanes < b.lanes ? a.lanes : b.lanes; }
-INLINE Real sqrtf(Real x) { return Floats(_mm256_sqrt_ps(x.lanes)); }
+INLINE Real sqrtf(Real x) { return square_root(x.lanes); }
 INLINE Real inverse_sqrt(Real x) { return 1 / sqrtf(x); }
-INLINE Real round_down(Real x) { return Floats(_mm256_floor_ps(x.lanes)); }
+INLINE Real round_down(Real x) { return round_down(x.lanes); }
 INLINE Real fabsf(Real x) { return float_of(bits_of(x) & 0x7FFFFFFFu); }
 INLINE Real copysignf(Real size, Real sign) {
     return float_of(bits_of(fabsf(size)) | (bits_of(sign) & 0x80000000u));
@@ -112,7 +114,7 @@ INLINE Real multiply_add(Real a, Real b, Real c) { return multiply_add(a.lanes, 
 INLINE Real rounded_product(Real a, Real b) { return a * b; }
 
 INLINE Real select(Bool condition, Real first, Real second) {
-    return Floats(_mm256_blendv_ps(second.lanes, first.lanes, Floats(condition.lanes)));
+    return blend(condition.lanes, first.lanes, second.lanes);
 }
 
 }  // namespace weft

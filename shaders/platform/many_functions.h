@@ -1,7 +1,7 @@
-// The C library's functions for eight numbers at once, to within a few units in the last place.
+// The C library's functions for a vector of numbers, to within a few units in the last place.
 #pragma once
 
-#include "platform/eight_numbers.h"
+#include "platform/many_numbers.h"
 
 namespace weft {
 
