@@ -149,7 +149,11 @@ impl FilmKernels {
         // SAFETY: the caller's promise; the buffers have an entry for each pixel and path.
         unsafe {
             match stage {
-                Stage::CompactList => stream.launch_in_order(kernel, film, count),
+                // The first few entries may hold all of the samples.
+                Stage::Accumulate => stream.launch_in_shares(kernel, film, count, 128),
+                // One thread is faster than many that contend for the list's end, and keeps
+                // neighbours together.
+                Stage::CompactList => stream.launch_in_shares(kernel, film, count, count),
                 _ => stream.launch(kernel, film, count),
             }
         }

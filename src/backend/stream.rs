@@ -57,11 +57,26 @@ impl Stream {
         arguments: &A,
         count: u32,
     ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_in_shares(kernel, arguments, count, 1024) }
+    }
+
+    /// The same, where each of the CPU's threads takes `share` indices at a time.
+    ///
+    /// # Safety
+    /// As for `launch`.
+    pub unsafe fn launch_in_shares<A: Pod + Send + Sync>(
+        &self,
+        kernel: &Kernel<A>,
+        arguments: &A,
+        count: u32,
+        share: u32,
+    ) -> Result<()> {
         match (self, &kernel.code) {
             _ if count == 0 => Ok(()),
             // SAFETY: the caller's promise.
             (Self::Cpu(stream), Code::Cpu(function)) => unsafe {
-                stream.launch(*function, *arguments, count, 4096)
+                stream.launch(*function, *arguments, count, share)
             },
             // SAFETY: as above. Listed kernels take their arguments and the count.
             (Self::Gpu(stream), Code::Gpu(function)) => unsafe {
@@ -73,28 +88,6 @@ impl Stream {
                 )
             },
             _ => mixed(),
-        }
-    }
-
-    /// The same for a kernel that appends to a list. The CPU runs it on one thread, which is faster
-    /// than many contending for the list's end, and keeps neighbours together.
-    ///
-    /// # Safety
-    /// As for `launch`.
-    pub unsafe fn launch_in_order<A: Pod + Send + Sync>(
-        &self,
-        kernel: &Kernel<A>,
-        arguments: &A,
-        count: u32,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe {
-            match (self, &kernel.code) {
-                (Self::Cpu(stream), Code::Cpu(function)) => {
-                    stream.launch(*function, *arguments, count, count.max(1))
-                }
-                _ => self.launch(kernel, arguments, count),
-            }
         }
     }
 
