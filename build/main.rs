@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 const AVX2: &[&str] = &["-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mpopcnt"];
-const AVX512: &[&str] = &["-mavx512f", "-mavx512vl", "-mavx512dq", "-mavx512bw"];
+const AVX512: &[&str] = &["-mavx512f", "-mavx512vl", "-mavx512dq", "-mavx512bw", "-DWEFT_AVX512"];
 
 fn main() -> std::io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));

@@ -21,7 +21,7 @@ struct alignas(32) WideRay {
     /// In bytes: where each axis lies among a corner's rows, and where among a node's the planes
     /// through which the ray enters.
     u32 rows[3], entering[3];
-    /// To the bits of its octant in `WideNode::orders`.
+    /// Where the bits of its octant begin in `WideNode::orders`.
     u32 shift;
     u32 padding;
 

@@ -17,7 +17,8 @@
 
 namespace weft {
 
-#ifdef __AVX512F__
+// The build says which, since the BVH's layout must not follow a user's `-march`.
+#ifdef WEFT_AVX512
 constexpr u32 LANES = 16;
 #else
 constexpr u32 LANES = 8;
@@ -83,7 +84,7 @@ INLINE Vector permute(Vector values, Words from) {
 
 #endif
 
-#ifdef __AVX512F__
+#ifdef WEFT_AVX512
 
 INLINE Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
 INLINE Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }

@@ -5,7 +5,7 @@
 
 #include "platform/lanes.h"
 
-#ifdef __AVX512F__
+#ifdef WEFT_AVX512
 #include "platform/avx512.h"
 #else
 #include "platform/avx2.h"
