@@ -14,14 +14,18 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 
 SCENE = """<scene version="3.0.0">
+  <default name="rfilter" value="box"/><default name="sampler" value="independent"/>
+  <default name="resx" value="1280"/><default name="resy" value="720"/>
   <integrator type="path"><integer name="max_depth" value="32"/></integrator>
   <sensor type="perspective">
     <float name="fov" value="44"/>
     <transform name="to_world">
       <lookat origin="3.5 1.2 8" target="0 -0.2 0" up="0 1 0"/>
     </transform>
+    <sampler type="$sampler"/>
     <film type="hdrfilm">
-      <integer name="width" value="1280"/><integer name="height" value="720"/><rfilter type="box"/>
+      <integer name="width" value="$resx"/><integer name="height" value="$resy"/>
+      <rfilter type="$rfilter"/>
     </film>
   </sensor>
   <emitter type="constant"><rgb name="radiance" value="0.35 0.4 0.5"/></emitter>

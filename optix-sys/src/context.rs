@@ -11,6 +11,8 @@ pub type LogCallback =
 pub const VALIDATION_MODE_ALL: u32 = u32::MAX;
 /// A `u32` property: ten times the RT cores' version, or 0 on a GPU without them.
 pub const DEVICE_PROPERTY_RTCORE_VERSION: u32 = 0x2005;
+/// A `u32` property, which is not 0 where `optixReorder` does anything.
+pub const DEVICE_PROPERTY_SHADER_EXECUTION_REORDERING: u32 = 0x200A;
 
 /// How a device context reports and checks.
 #[repr(C)]

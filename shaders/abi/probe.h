@@ -19,6 +19,9 @@ constexpr u32 PROBE_FILTER = 4;
 constexpr u32 PROBE_RAY = 5;
 /// The phase function with the mean cosine `normal.x`, for a ray that travels along `point`.
 constexpr u32 PROBE_PHASE = 6;
+/// For sample number `u.x` of the pixel in column `u.y`: the numbers for the first bounce, as `wi`,
+/// and for the light after it, as `value`.
+constexpr u32 PROBE_SAMPLER = 7;
 
 struct ProbeQuestion {
     Vec3 point;

@@ -12,6 +12,19 @@ __constant__ weft::HitLaunch weft_launch;
 
 namespace weft {
 
+/// Where the GPU can, gathers the threads that have traced a shadow ray, those that have missed,
+/// and those that have hit each material. The host fills in the placeholder.
+INLINE void reorder_by_hit(const SceneView& scene, bool on_shadow, const Hit& hit) {
+    constexpr u32 HINT_BITS = 5, MATERIALS = (1 << HINT_BITS) - 2;
+    u32 reorders;
+    asm("mov.u32 %0, WEFT_REORDERS;" : "=r"(reorders));
+    if (reorders == 0) return;
+    u32 hint = on_shadow ? 0 : 1;
+    if (!on_shadow && hit.found())
+        hint = 2 + part_at(scene, hit.instance, hit.primitive).material % MATERIALS;
+    optix::reorder(hint, HINT_BITS);
+}
+
 /// Each turn traces one ray, to a light or to the path's next vertex, so that no thread idles
 /// through its neighbours' shadow rays. The launch's size is only a hint: threads take paths until
 /// the device's own count is used up.
@@ -33,6 +46,7 @@ INLINE void generate_rays(const Launch& launch) {
         if (on_shadow || !keeps_hit(launch.scene, passage.ahead)) {
             hit = trace_ray(launch.scene, select(on_shadow, shadow.ray, path.ray),
                             on_shadow && !shadow.ordered);
+            reorder_by_hit(launch.scene, on_shadow, hit);
         }
         if (on_shadow) {
             resolve_shadow_ray(launch, shadow, occlusion_by(launch.scene, shadow, hit), hit);

@@ -16,4 +16,11 @@ INLINE PixelPosition tiled_pixel(u32 index, u32 width, u32 height) {
     return {within / (height - top), top + within % (height - top)};
 }
 
+/// The same tiles, each row by row. A GPU reads for eight neighbouring threads at a time, and so
+/// finds their pixels in one line of its cache rather than in four.
+INLINE PixelPosition tiled_pixel_by_rows(u32 index, u32 width, u32 height) {
+    u32 transposed = (index & ~31u) | (index & 7) << 2 | (index >> 3 & 3);
+    return tiled_pixel((index | 31) < width * height ? transposed : index, width, height);
+}
+
 }  // namespace weft

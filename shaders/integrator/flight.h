@@ -33,8 +33,9 @@ INLINE Medium medium_ahead(const SceneView& scene, const Passage& passage, Bool 
 /// Notes the medium that each chosen path's new ray is in. Where paths only walk, the ray ends at
 /// the next collision, which spares most of the traversal.
 CPU_OUTLINE void begin_flight(const SceneView& scene, Path& path, Passage& passage, Bool chosen) {
-    passage.ahead =
-        select(chosen, scattering_medium(scene, passage.media.current()), passage.ahead);
+    // The other paths may never have begun, and so have no media.
+    Word body = select(chosen, passage.media.current(), Word(NONE));
+    passage.ahead = select(chosen, scattering_medium(scene, body), passage.ahead);
     chosen = chosen && passage.ahead != NONE;
     if (!any(chosen)) return;
     Medium medium = medium_ahead(scene, passage, chosen);

@@ -10,6 +10,7 @@
 
 namespace weft {
 
+/// A new member of this, `Passage` or `ShadowRay` must also be listed in `pooled_path.h`.
 struct Path {
     /// The ray to trace next. The CPU's loop relies on its coming first.
     Ray ray;

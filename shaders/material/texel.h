@@ -49,7 +49,7 @@ INLINE TexelSpan texel_span(Real u, u32 size, u32 wrap, bool nearest) {
     Word second = Word(x);
     u32 last = size - 1;
     bool repeats = wrap == WRAP_REPEAT;
-    return {select(second == 0, Word(repeats ? last : 0), second - 1),
+    return {select(second == 0, Word(repeats ? last : 0), min(second - 1, last)),
             select(second > last, Word(repeats ? 0 : last), second), nearest ? 0 : x - Real(second),
             nearest ? 0 : slope};
 }

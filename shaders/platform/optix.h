@@ -87,6 +87,11 @@ WEFT_OPTIX_FN bool report_intersection(float t, unsigned kind, unsigned first_at
 /// Leaves an any-hit program, rejecting the hit.
 WEFT_OPTIX_FN void ignore_intersection() { asm volatile("call _optix_ignore_intersection, ();"); }
 
+/// Regroups the threads, first by the low `bits` of their hints and then by what they last found.
+WEFT_OPTIX_FN void reorder(unsigned hint, unsigned bits) {
+    asm volatile("call (), _optix_hitobject_reorder, (%0, %1);" : : "r"(hint), "r"(bits));
+}
+
 // The call always names 32 payload registers each way, whatever number is in use.
 #define WEFT_OPTIX_EIGHT(constraint, array, first)                                                \
     constraint(array[first]), constraint(array[first + 1]), constraint(array[first + 2]),         \

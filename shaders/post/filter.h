@@ -39,7 +39,7 @@ struct FilterPixel : PixelPosition {
     u32 index;
 
     INLINE FilterPixel(const SnapshotView& snapshot, u32 thread)
-        : PixelPosition(tiled_pixel(thread, snapshot.width, snapshot.height)),
+        : PixelPosition(tiled_pixel_by_rows(thread, snapshot.width, snapshot.height)),
           index(y * snapshot.width + x) {}
 };
 

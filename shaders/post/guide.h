@@ -48,19 +48,31 @@ INLINE Guide unpack_guide(const PackedGuide& packed) {
 /// About e^−x, and 0 from 4 on and for a NaN.
 INLINE float falloff(float x) { return square(square(max(1 - 0.25f * x, 0.0f))); }
 
-/// Calls `visit(index, spread)` for the pixels of a disk around this one, without itself. They lie
-/// `step` pixels apart; `spread` is the squared distance in steps.
-template <i32 Radius, class Visit>
-INLINE void each_neighbour(const SnapshotView& snapshot, PixelPosition at, u32 step, Visit visit) {
+/// `each_neighbour`, which without `NearEdge` takes all of the disk to lie in the picture.
+template <i32 Radius, bool NearEdge, class Visit>
+INLINE void visit_disk(const SnapshotView& snapshot, PixelPosition at, u32 step, Visit visit) {
     UNROLL for (i32 down = -Radius; down <= Radius; ++down) {
         u32 y = at.y + u32(down) * step;
         UNROLL for (i32 across = -Radius; across <= Radius; ++across) {
             u32 x = at.x + u32(across) * step;
             i32 spread = across * across + down * down;
             if (spread == 0 || spread > Radius * Radius + 1) continue;
-            if (x < snapshot.width && y < snapshot.height) visit(y * snapshot.width + x, spread);
+            if (NearEdge && (x >= snapshot.width || y >= snapshot.height)) continue;
+            visit(y * snapshot.width + x, spread);
         }
     }
+}
+
+/// Calls `visit(index, spread)` for the pixels of a disk around this one, without itself. They lie
+/// `step` pixels apart; `spread` is the squared distance in steps.
+template <i32 Radius, class Visit>
+INLINE void each_neighbour(const SnapshotView& snapshot, PixelPosition at, u32 step, Visit visit) {
+    // With no branch between them, a GPU waits for many taps at once.
+    u32 reach = Radius * step;
+    if (WEFT_GPU && min(at.x, at.y) >= reach && at.x + reach < snapshot.width &&
+        at.y + reach < snapshot.height)
+        return visit_disk<Radius, false>(snapshot, at, step, visit);
+    visit_disk<Radius, true>(snapshot, at, step, visit);
 }
 
 /// The guide of a pixel that takes part.

@@ -95,6 +95,12 @@ CPU_OUTLINE void probe(const ProbeArguments& arguments, u32 index) {
         answer.wi = phase.sample(question.u);
         answer.pdf = phase.evaluate(answer.wi);
         answer.density = phase.evaluate(question.direction);
+    } else if (arguments.topic == PROBE_SAMPLER) {
+        Sampler sampler = Sampler::start(0, Word(question.u.y), 0u, Word(question.u.x));
+        Vec2 bounce = sampler.pair(1, Decision::Direction),
+             light = sampler.pair(2, Decision::Light);
+        answer.wi = {bounce.x, bounce.y, 0};
+        answer.value = {light.x, light.y, 0};
     } else if (arguments.topic == PROBE_FILTER) {
         Vec2 offset = sample_filter(arguments.camera, question.u);
         answer.wi = {offset.x, offset.y, 0};

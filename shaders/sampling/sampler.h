@@ -1,11 +1,14 @@
 // An Owen-scrambled Sobol sampler (Burley 2020, "Practical Hash-based Owen Scrambling").
 //
 // Every decision on a path draws from its own shuffled and scrambled copy of the first Sobol
-// dimensions. Each aligned run of 2^k sample indices is therefore well stratified by itself.
+// dimensions. Each aligned run of 2^k sample indices is therefore well stratified by itself. The
+// shuffles of neighbouring vertices are matched, so that their decisions are stratified jointly
+// too.
 #pragma once
 
 #include "math/vector.h"
 #include "sampling/hash.h"
+#include "sampling/shuffles.h"
 
 namespace weft {
 
@@ -31,14 +34,20 @@ INLINE Word second_sobol_reversed(Word index) {
     return index ^ index >> 16;
 }
 
-ONE_COPY Vec2 scrambled_sobol(Word reversed_index, Word seed) {
-    Word index = reverse_bits(scramble_reversed(reversed_index, seed));
+/// A group of vertices shares a random order of the samples, which each decision shuffles again.
+ONE_COPY Vec2 scrambled_sobol(Word reversed_index, Word pixel_seed, Word vertex, u32 decision) {
+    constexpr u32 DECISIONS = u32(Decision::Count);
+    static_assert(SHUFFLES == DECISIONS << 2, "the vertices come in groups of four");
+    Word group_seed = pixel_seed + (vertex >> 2) * 0x9E3779B9u;
+    Word seed = hash(pixel_seed, vertex * DECISIONS + decision);
+    Word index = shuffle(reverse_bits(scramble_reversed(reversed_index, group_seed)),
+                         (vertex & 3) * DECISIONS + decision, seed);
     Word x_seed = hash(seed), y_seed = x_seed * 0x2C1B3C6Du + seed;
     return {unit_float(reverse_bits(scramble_reversed(index, x_seed))),
             unit_float(reverse_bits(scramble_reversed(second_sobol_reversed(index), y_seed)))};
 }
 
-/// The first of those two dimensions.
+/// The first of those two dimensions, in a random order of its own.
 INLINE Real scrambled_van_der_corput(Word reversed_index, Word seed) {
     Word index = reverse_bits(scramble_reversed(reversed_index, seed));
     return unit_float(reverse_bits(scramble_reversed(index, hash(seed))));
@@ -61,12 +70,8 @@ struct Sampler {
         return {hash(pixel_seed, salt | 1u << 31), reversed_index};
     }
 
-    INLINE Word seed_for(Word vertex, Decision decision) const {
-        return hash(pixel_seed, vertex * u32(Decision::Count) + u32(decision));
-    }
-
     INLINE Vec2 pair(Word vertex, Decision decision) const {
-        return scrambled_sobol(reversed_index, seed_for(vertex, decision));
+        return scrambled_sobol(reversed_index, pixel_seed, vertex, u32(decision));
     }
 
     /// The numbers that hold for a whole path: x for its time, and y for its wavelength. The camera

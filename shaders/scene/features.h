@@ -28,6 +28,19 @@ INLINE bool uses(const SceneView& scene, u32 features) {
 #endif
 }
 
+#if WEFT_GPU
+/// Whether any scene that this kernel renders uses them.
+INLINE bool may_use(u32 features) {
+#ifndef WEFT_EXTENDED
+    features &= ~FEATURE_EXTENSIONS;
+    if (features == 0) return false;
+#endif
+    u32 possible;
+    asm("mov.u32 %0, WEFT_OPEN_FEATURES; or.b32 %0, %0, WEFT_FEATURES;" : "=r"(possible));
+    return (possible & features) != 0;
+}
+#endif
+
 /// Whether paths follow the guiding field. On the GPU a third placeholder says so, and only the
 /// extended PTX holds the code.
 INLINE bool is_guided([[maybe_unused]] const SceneView& scene) {

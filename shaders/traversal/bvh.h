@@ -17,8 +17,21 @@ struct alignas(8) Pending {
 
 constexpr Pending ROOT_NODE = {0, 1u << 31};
 
+/// How far a ray has come in the tree. With its stack, the ray and its hit, that is all that must
+/// be kept while a traversal pauses.
+struct Bookmark {
+    Pending children;
+    /// The primitives of the last node: its first, all of its bits, and those still to test.
+    u32 first_primitive, contents, untested;
+    u32 depth;
+    /// The instance being traversed, and the stack's depth when it was entered, or else `NONE`.
+    u32 instance, instance_depth;
+};
+
+constexpr Bookmark AT_ROOT = {ROOT_NODE, 0, 0, 0, 0, 0, NONE};
+
 /// A ray's way through the tree, one node or primitive at a time.
-struct Traversal {
+struct Traversal : Bookmark {
     /// In the current block's space; `t_max` shrinks to the nearest hit.
     Ray ray;
     BoxRay boxes;
@@ -30,31 +43,20 @@ struct Traversal {
     /// In a deforming block, the primitives at the end of the ray's slice; otherwise null.
     const BvhPrimitive* later;
     KeySpan span;
-    Pending children;
-    /// The primitives of the last node: its first, all of its bits, and those still to test.
-    u32 first_primitive, contents, untested;
-    u32 depth;
-    /// The instance being traversed, and the stack's depth when it was entered.
-    u32 instance, instance_depth;
     Hit hit;
     /// Whether the first hit ends it.
     bool any_hit;
-
-    /// Derives again what follows from the ray, so that it need not be kept during other work.
-    INLINE void refresh() {
-        boxes = BoxRay::of(ray.origin, ray.direction);
-        projection = RayProjection::along(ray.direction);
-        // What blocks a shadow ray is seldom the surface that it leaves, so it starts at the far
-        // end.
-        order = any_hit ? boxes.octant ^ 7 : boxes.octant;
-    }
 
     INLINE Hit result() const { return {ray.t_max, hit.primitive, hit.instance, hit.at}; }
 
     INLINE void aim(Vec3 origin, Vec3 direction, const void* tree, const void* leaves) {
         ray.origin = origin;
         ray.direction = direction;
-        refresh();
+        boxes = BoxRay::of(origin, direction);
+        projection = RayProjection::along(direction);
+        // What blocks a shadow ray is seldom the surface that it leaves, so it starts at the far
+        // end.
+        order = any_hit ? boxes.octant ^ 7 : boxes.octant;
         nodes = static_cast<const BvhNode*>(tree);
         primitives = static_cast<const BvhPrimitive*>(leaves);
         later = nullptr;
@@ -68,14 +70,23 @@ struct Traversal {
         span = slices.span;
     }
 
-    INLINE void start(const SceneView& scene, const Ray& world, bool any) {
+    /// Takes a ray in world space into the space of `instance`.
+    INLINE void aim_at_instance(const SceneView& scene) {
+        Affine to_object = to_object_at(scene, scene.instances[instance], ray.time);
+        const Block& block = scene.instances[instance].block;
+        aim(transform_point(to_object, ray.origin), transform_vector(to_object, ray.direction),
+            block.nodes, block.primitives);
+        if (deforms(scene, block)) enter_slice(Slices::of(block, ray.time));
+    }
+
+    /// Goes on from the bookmark. `so_far` is the nearest hit yet, or a miss at the ray's end.
+    INLINE void take_up(const SceneView& scene, const Ray& world, const Hit& so_far, bool any) {
         ray = world;
+        ray.t_max = so_far.distance;
+        hit = so_far;
         any_hit = any;
+        if (uses(scene, FEATURE_INSTANCES) && instance_depth != NONE) return aim_at_instance(scene);
         aim(world.origin, world.direction, scene.root.nodes, scene.root.primitives);
-        children = ROOT_NODE;
-        first_primitive = contents = untested = depth = instance = 0;
-        instance_depth = NONE;
-        hit = {0, NONE, 0, {0, 0}};
     }
 
     INLINE bool has_children() const { return children.bits >> 24 != 0; }
@@ -106,13 +117,9 @@ struct Traversal {
         u32 others = 0;
         while (untested != 0) others |= 1u << take_primitive();
         if (others != 0) stack[depth++] = {first_primitive, others};
-        Affine to_object = to_object_at(scene, scene.instances[index], ray.time);
-        const Block& block = scene.instances[index].block;
-        aim(transform_point(to_object, ray.origin), transform_vector(to_object, ray.direction),
-            block.nodes, block.primitives);
-        if (deforms(scene, block)) enter_slice(Slices::of(block, ray.time));
-        children = ROOT_NODE;
         instance = index;
+        aim_at_instance(scene);
+        children = ROOT_NODE;
         instance_depth = depth;
     }
 
@@ -148,10 +155,13 @@ struct Traversal {
     }
 
     /// Takes the next work off the stack, if the current is used up. False when there is none.
-    INLINE bool resume(const SceneView& scene, const Ray& world, const Pending* stack) {
+    /// `world_ray()` gives the ray as it began.
+    template <class WorldRay>
+    INLINE bool resume(const SceneView& scene, WorldRay world_ray, const Pending* stack) {
         if (untested != 0 || has_children()) return true;
         if (depth == 0) return false;
         if (uses(scene, FEATURE_INSTANCES) && depth == instance_depth) {
+            Ray world = world_ray();
             aim(world.origin, world.direction, scene.root.nodes, scene.root.primitives);
             instance_depth = NONE;
         }
@@ -163,22 +173,17 @@ struct Traversal {
         }
         return true;
     }
-
-    /// False when the traversal has ended.
-    INLINE bool step(const SceneView& scene, const Ray& world, Pending* stack) {
-        if (untested == 0) visit_node(stack);
-        if (untested != 0) test_primitive(scene, stack);
-        return resume(scene, world, stack);
-    }
 };
 
 /// Traces one ray to its end.
 INLINE Hit trace_ray(const SceneView& scene, const Ray& ray, bool any_hit) {
     Pending stack[BVH_STACK_SIZE];
-    Traversal walk;
-    walk.start(scene, ray, any_hit);
-    while (walk.step(scene, ray, stack)) {
-    }
+    Traversal walk = {AT_ROOT};
+    walk.take_up(scene, ray, {ray.t_max, NONE, 0, {0, 0}}, any_hit);
+    do {
+        if (walk.untested == 0) walk.visit_node(stack);
+        if (walk.untested != 0) walk.test_primitive(scene, stack);
+    } while (walk.resume(scene, [&] { return ray; }, stack));
     return walk.result();
 }
 

@@ -35,7 +35,7 @@ impl Variant {
         }
     }
 
-    fn is_guided(self) -> bool {
+    pub fn is_guided(self) -> bool {
         matches!(self, Self::Guided(_))
     }
 

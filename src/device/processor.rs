@@ -31,10 +31,10 @@ impl<A> Kernel<A> {
         Ok(Self { code: Code::Gpu(module.function(signature.name)?), arguments: PhantomData })
     }
 
-    /// How many blocks of this size one multiprocessor holds at once. Panics on the CPU.
-    pub(super) fn resident_blocks(&self, threads: u32) -> Result<u32> {
-        let Code::Gpu(function) = &self.code else { unreachable!("only a GPU has blocks") };
-        function.resident_blocks(threads)
+    /// For what only a GPU backend does.
+    pub(super) fn on_gpu(&self) -> &Function {
+        let Code::Gpu(function) = &self.code else { unreachable!("this kernel is the CPU's") };
+        function
     }
 }
 

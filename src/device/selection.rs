@@ -148,7 +148,15 @@ impl Device {
     }
 
     fn with_optix(self) -> Result<Self> {
-        let backend = OptixBackend(self.optix()?);
+        let reorders = self.optix()?.reorders()?;
+        self.with_reordering(reorders)
+    }
+
+    /// A device of the optix backend on the same GPU, which reorders threads by their hits or does
+    /// not. Only `weft doctor` has a use for it, so it is no part of the stable interface.
+    #[doc(hidden)]
+    pub fn with_reordering(self, reorders: bool) -> Result<Self> {
+        let backend = OptixBackend { context: self.optix()?, reorders };
         Ok(Self { optix: self.optix, ..Self::new(BackendKind::Optix, self.processor, backend) })
     }
 

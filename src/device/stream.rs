@@ -84,6 +84,7 @@ impl Stream {
                     function,
                     count.div_ceil(256),
                     256,
+                    0,
                     &[bytemuck::bytes_of(arguments), bytemuck::bytes_of(&count)],
                 )
             },
@@ -101,10 +102,19 @@ impl Stream {
         arguments: &A,
         blocks: u32,
         threads: u32,
+        shared_bytes: u32,
     ) -> Result<()> {
-        let Code::Gpu(function) = &kernel.code else { mixed() };
+        let function = kernel.on_gpu();
         // SAFETY: the caller's promise. These kernels take their arguments alone.
-        unsafe { self.on_gpu().launch(function, blocks, threads, &[bytemuck::bytes_of(arguments)]) }
+        unsafe {
+            self.on_gpu().launch(
+                function,
+                blocks,
+                threads,
+                shared_bytes,
+                &[bytemuck::bytes_of(arguments)],
+            )
+        }
     }
 
     /// Enqueues a copy between any two buffers.

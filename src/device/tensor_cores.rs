@@ -36,6 +36,6 @@ impl TensorCores {
         let arguments = [bytemuck::bytes_of(layer), bytemuck::bytes_of(&threads)];
         let blocks = threads.div_ceil(TENSOR_BLOCK_THREADS);
         // SAFETY: the caller's promise; those are the kernel's parameters.
-        unsafe { stream.on_gpu().launch(&self.0, blocks, TENSOR_BLOCK_THREADS, &arguments) }
+        unsafe { stream.on_gpu().launch(&self.0, blocks, TENSOR_BLOCK_THREADS, 0, &arguments) }
     }
 }

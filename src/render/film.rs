@@ -49,7 +49,7 @@ impl Film {
     pub fn new(processor: &Processor, capacity: usize) -> Result<Self> {
         // A GPU needs long launches to make up for their tails; a CPU's should fit its caches.
         let (pass_paths, launch_paths) =
-            if processor.is_gpu() { (1 << 23, GPU_LAUNCH_PATHS) } else { (1 << 21, 1 << 18) };
+            if processor.is_gpu() { (1 << 24, GPU_LAUNCH_PATHS) } else { (1 << 21, 1 << 18) };
         let launch_capacity = launch_paths.min(capacity * abi::MOST_PASS_SAMPLES as usize);
         let pixels = Buffer::new::<abi::Pixel>(processor, capacity, "the film")?;
         let others = [

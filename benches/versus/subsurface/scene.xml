@@ -9,7 +9,8 @@
         <integer name="max_depth" value="256"/>
     </integrator>
     <medium type="homogeneous" id="wax">
-        <rgb name="sigma_t" value="12 16 22"/>
+        <rgb name="sigma_t" value="0.48 0.64 0.88"/>
+        <float name="scale" value="25"/>
         <rgb name="albedo" value="0.995 0.98 0.92"/>
     </medium>
     <bsdf type="roughdielectric" id="finish">

@@ -45,6 +45,15 @@ pub fn run(index: usize) -> Outcome {
         row(backend, &text)?;
         tried += 1;
         failed.extend((!passed).then(|| backend.to_string()));
+        if passed && backend == BackendKind::Optix {
+            for (reorders, word) in [(true, "on"), (false, "off")] {
+                let text = match speed_of(device.clone().with_reordering(reorders), &scene) {
+                    Ok(speed) => speed,
+                    Err(failure) => format!("FAILED: {failure}"),
+                };
+                row(backend, &format!("{text}  with WEFT_REORDER={word}"))?;
+            }
+        }
     }
     match tried {
         0 => console::print_table("\nOnly the CPU renders here, so there is nothing to compare."),
@@ -57,18 +66,28 @@ pub fn run(index: usize) -> Outcome {
 }
 
 fn try_on(device: &Device, scene: &Scene) -> Outcome<Trial> {
+    let (mut trial, mut renderer) = time(device, scene)?;
+    (0..PICTURES).try_for_each(|seed| trial.add_picture(&mut renderer, seed))?;
+    Ok(trial)
+}
+
+fn speed_of(device: crate::Result<Device>, scene: &Scene) -> Outcome<String> {
+    Ok(time(&device?, scene)?.0.speed())
+}
+
+/// A trial with no pictures yet.
+fn time(device: &Device, scene: &Scene) -> Outcome<(Trial, Renderer)> {
     let mut timed = scene.settings();
     timed.limits = Limits::NONE;
     (timed.limits.noise, timed.limits.seconds) = (Some(0.0), Some(TIMED_SECONDS));
     let mut renderer = setup::new_renderer(device, scene, &timed, Console::new(true))?;
     let progress = *renderer.render()?.progress();
-    let mut trial = Trial {
+    let trial = Trial {
         pictures: Vec::new(),
         non_finite_samples: progress.non_finite_samples,
         samples_a_second: progress.samples as f64 / progress.seconds,
     };
-    (0..PICTURES).try_for_each(|seed| trial.add_picture(&mut renderer, seed))?;
-    Ok(trial)
+    Ok((trial, renderer))
 }
 
 impl Trial {

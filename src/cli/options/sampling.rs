@@ -51,7 +51,7 @@ pub struct SamplingOptions {
     #[arg(num_args = 0..=1, default_missing_value = "true")]
     literal: Option<bool>,
     /// Learn where light comes from, as through a window or a door [default: auto]
-    #[arg(long, value_name = "WHEN")]
+    #[arg(long, value_name = "WHEN", ignore_case = true)]
     guiding: Option<Guiding>,
 }
 

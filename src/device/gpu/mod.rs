@@ -44,6 +44,14 @@ pub(crate) struct Gpu {
     pub driver: CudaVersion,
 }
 
+/// The most bytes of shared memory that there are, and what the driver takes of them.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedMemory {
+    pub a_multiprocessor: u32,
+    pub a_block: u32,
+    pub reserved_a_block: u32,
+}
+
 impl Gpu {
     pub fn open(index: usize) -> Result<Arc<Self>> {
         let driver = start_driver()?;
@@ -94,6 +102,16 @@ impl Gpu {
     pub fn memory(&self) -> Result<(usize, usize)> {
         self.bind()?;
         Ok(result::mem_get_info()?)
+    }
+
+    pub fn shared_memory(&self) -> Result<SharedMemory> {
+        use CUdevice_attribute::*;
+        let bytes = |attribute| self.context.attribute(attribute).map(|it| it as u32);
+        Ok(SharedMemory {
+            a_multiprocessor: bytes(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
+            a_block: bytes(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            reserved_a_block: bytes(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)?,
+        })
     }
 
     pub fn shared_function(&self, name: &str) -> Result<Function> {

@@ -149,12 +149,24 @@ impl Drop for Module {
 }
 
 impl Function {
+    /// Lets its blocks have more shared memory than the 48 kB that any may have.
+    pub fn allow_shared_bytes(&self, bytes: u32) -> Result<()> {
+        use sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES as MOST;
+        self.module.context.bind_to_thread()?;
+        // SAFETY: the function is loaded.
+        Ok(unsafe { result::function::set_function_attribute(self.handle, MOST, bytes as i32) }?)
+    }
+
     /// How many blocks of this size one multiprocessor holds at once.
-    pub fn resident_blocks(&self, threads: u32) -> Result<u32> {
+    pub fn resident_blocks(&self, threads: u32, shared_bytes: u32) -> Result<u32> {
         self.module.context.bind_to_thread()?;
         // SAFETY: the function is loaded.
         Ok(unsafe {
-            result::occupancy::max_active_block_per_multiprocessor(self.handle, threads as i32, 0)
+            result::occupancy::max_active_block_per_multiprocessor(
+                self.handle,
+                threads as i32,
+                shared_bytes as usize,
+            )
         }? as u32)
     }
 }

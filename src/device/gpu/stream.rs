@@ -84,6 +84,7 @@ impl GpuStream {
         function: &Function,
         blocks: u32,
         threads: u32,
+        shared_bytes: u32,
         arguments: &[&[u8]],
     ) -> Result<()> {
         let mut pointers = [std::ptr::null_mut::<c_void>(); 2];
@@ -93,7 +94,14 @@ impl GpuStream {
         let (grid, block) = ((blocks, 1, 1), (threads, 1, 1));
         // SAFETY: the caller's promise; the driver copies the parameters before it returns.
         self.submit(|raw| unsafe {
-            Ok(result::launch_kernel(function.handle, grid, block, 0, raw, &mut pointers)?)
+            Ok(result::launch_kernel(
+                function.handle,
+                grid,
+                block,
+                shared_bytes,
+                raw,
+                &mut pointers,
+            )?)
         })
     }
 

@@ -92,17 +92,30 @@ impl Context {
     }
 
     pub fn has_rt_cores(&self) -> Result<bool> {
-        let mut version = 0_u32;
-        // SAFETY: this property is an unsigned int.
+        Ok(self.property(optix_sys::DEVICE_PROPERTY_RTCORE_VERSION)? > 0)
+    }
+
+    /// Whether threads should be reordered by their hits: as `WEFT_REORDER` says, or else if the GPU
+    /// can.
+    pub fn reorders(&self) -> Result<bool> {
+        match std::env::var("WEFT_REORDER").unwrap_or_default().to_ascii_lowercase().as_str() {
+            "" => Ok(self.property(optix_sys::DEVICE_PROPERTY_SHADER_EXECUTION_REORDERING)? != 0),
+            "on" => Ok(true),
+            "off" => Ok(false),
+            other => {
+                Err(Error::Setting(format!("WEFT_REORDER is {other:?}; it must be on or off")))
+            }
+        }
+    }
+
+    /// One of the properties that are a `u32`.
+    fn property(&self, which: u32) -> Result<u32> {
+        let mut value = 0_u32;
+        // SAFETY: OptiX is told the size of the value.
         self.call("describe the GPU", |api, context| unsafe {
-            (api.device_context_get_property)(
-                context,
-                optix_sys::DEVICE_PROPERTY_RTCORE_VERSION,
-                (&raw mut version).cast(),
-                4,
-            )
+            (api.device_context_get_property)(context, which, (&raw mut value).cast(), 4)
         })?;
-        Ok(version > 0)
+        Ok(value)
     }
 }
 

@@ -37,7 +37,11 @@ fn has_moving_shapes(variant: Variant) -> bool {
     variant.blurs() && variant.may_meet(|features| features & abi::FEATURE_INSTANCES != 0)
 }
 
-pub(super) struct OptixBackend(pub Arc<Context>);
+pub(super) struct OptixBackend {
+    pub context: Arc<Context>,
+    /// Whether its programs reorder threads by their hits.
+    pub reorders: bool,
+}
 
 impl Backend for OptixBackend {
     fn accelerate_block(
@@ -46,7 +50,7 @@ impl Backend for OptixBackend {
         uploaded: &abi::Block,
         earlier: Option<Earlier>,
     ) -> Result<Acceleration> {
-        accel::over_block(&self.0, block, uploaded, earlier)
+        accel::over_block(&self.context, block, uploaded, earlier)
     }
 
     fn accelerate_scene(
@@ -57,10 +61,10 @@ impl Backend for OptixBackend {
         earlier: Option<&Acceleration>,
     ) -> Result<Acceleration> {
         let method = if earlier.is_some() { Method::Quick } else { Method::Compacted };
-        accel::over_scene(&self.0, blocks, placements, has_two_levels(features), method)
+        accel::over_scene(&self.context, blocks, placements, has_two_levels(features), method)
     }
 
     fn compile(&self, variant: Variant) -> Result<Arc<dyn Programs>> {
-        Ok(Arc::new(OptixPrograms::compile(&self.0, variant)?))
+        Ok(Arc::new(OptixPrograms::compile(&self.context, variant, self.reorders)?))
     }
 }

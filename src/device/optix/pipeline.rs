@@ -47,14 +47,14 @@ pub(super) struct OptixPrograms {
 }
 
 impl OptixPrograms {
-    pub fn compile(context: &Arc<Context>, variant: Variant) -> Result<Self> {
+    pub fn compile(context: &Arc<Context>, variant: Variant, reorders: bool) -> Result<Self> {
         let mut programs = Self {
             context: context.clone(),
             variant,
             module: Default::default(),
             groups: Default::default(),
         };
-        let ptx = variant.choose(PTX);
+        let ptx = variant.choose(PTX).replace("WEFT_REORDERS", if reorders { "1" } else { "0" });
         let options = optix_sys::ModuleCompileOptions {
             opt_level: optix_sys::COMPILE_OPTIMIZATION_LEVEL_3,
             debug_level: optix_sys::COMPILE_DEBUG_LEVEL_NONE,

@@ -41,6 +41,11 @@ impl<'a> Json<'a> {
         self.absent.is_none()
     }
 
+    /// Equal for values that read the same, wherever they stand.
+    pub fn contents(self) -> Option<&'a Value> {
+        self.exists().then_some(self.value)
+    }
+
     pub fn present(self) -> Option<Self> {
         self.exists().then_some(self)
     }

@@ -18,6 +18,8 @@ use crate::scene::{MaterialId, Scene, Shape};
 use crate::staging::LoadOptions;
 
 const VARIANTS: &str = "KHR_materials_variants";
+/// All of a primitive that its geometry depends on.
+const SOURCES: [&str; 5] = ["attributes", "indices", "mode", "targets", "extensions"];
 
 /// A primitive that has something to show.
 pub(super) struct Piece {
@@ -69,26 +71,11 @@ pub(super) fn read<'a>(
     let plans = plan(meshes, &mut palette, options, scene)?;
     let needs = add_materials(&palette, views, files, scene)?;
 
-    let geometry = |plan: &Plan<'a>| {
-        if !primitive::is_surface(plan.json)? {
-            return Ok((Deformable::default(), Some(primitive::read_loose(plan.json, views)?)));
-        }
-        let all = plan.choices.iter().map(|&(_, id)| needs[id]);
-        let needs = all.fold(needs[plan.material], |sum: Needs, other| Needs {
-            tangents: sum.tangents.or(other.tangents),
-            second_uvs: sum.second_uvs || other.second_uvs,
-        });
-        let mut geometry = primitive::read(plan.json, needs, views)?;
-        if !options.first_release {
-            primitive::turn_normals_to_the_front(&mut geometry);
-        }
-        Ok((geometry, None))
-    };
-    let geometries: Vec<Result<_>> = plans.par_iter().map(geometry).collect();
+    let geometries = read_geometries(&plans, &needs, views, options)?;
     let mut pieces: HashMap<usize, Vec<Piece>> = HashMap::new();
     let mut matt = None;
-    for (Plan { mesh, json, mut material, choices }, read) in plans.into_iter().zip(geometries) {
-        let (geometry, loose) = read?;
+    for (plan, (geometry, loose)) in plans.into_iter().zip(geometries) {
+        let Plan { mesh, json, mut material, choices } = plan;
         // glTF's default material is a rough metal, which would dull a cloud's own colours.
         if loose.is_some()
             && json.get("attributes").member("COLOR_0").is_some()
@@ -98,11 +85,48 @@ pub(super) fn read<'a>(
                 .get_or_insert_with(|| scene.add_material(crate::formats::loose::material(true)));
         }
         if loose.is_some() || !geometry.rest.triangles.is_empty() {
-            let piece = Piece { geometry: Arc::new(geometry), loose, material, choices };
+            let piece = Piece { geometry, loose, material, choices };
             pieces.entry(mesh).or_default().push(piece);
         }
     }
     Ok(pieces)
+}
+
+/// Each plan's `Piece::geometry` and `Piece::loose`. Primitives that name the same accessors share
+/// theirs: that is how a file shows one shape in several materials.
+fn read_geometries(
+    plans: &[Plan],
+    needs: &[Needs],
+    views: &Views,
+    options: &LoadOptions,
+) -> Result<Vec<(Arc<Deformable>, Option<Shape>)>> {
+    let (mut numbers, mut distinct) = (HashMap::new(), Vec::new());
+    let order = Vec::from_iter(plans.iter().map(|Plan { json, material, choices, .. }| {
+        let all = choices.iter().map(|&(_, id)| needs[id]);
+        let needs = all.fold(needs[*material], |sum: Needs, other| Needs {
+            tangents: sum.tangents.or(other.tangents),
+            second_uvs: sum.second_uvs || other.second_uvs,
+        });
+        let sources = SOURCES.map(|key| json.get(key).contents());
+        *numbers.entry((sources, needs)).or_insert_with(|| {
+            distinct.push((*json, needs));
+            distinct.len() - 1
+        })
+    }));
+    let read = |&(json, needs): &(Json, Needs)| {
+        if !primitive::is_surface(json)? {
+            return Ok((Arc::default(), Some(primitive::read_loose(json, views)?)));
+        }
+        let mut geometry = primitive::read(json, needs, views)?;
+        if !options.first_release {
+            primitive::turn_normals_to_the_front(&mut geometry);
+        }
+        Ok((Arc::new(geometry), None))
+    };
+    // In order, so that the fault that is reported is the first.
+    let read: Vec<Result<_>> = distinct.par_iter().map(read).collect();
+    let read = read.into_iter().collect::<Result<Vec<_>>>()?;
+    Ok(order.into_iter().map(|number| read[number].clone()).collect())
 }
 
 fn plan<'a>(

@@ -21,7 +21,7 @@ const STRIP: usize = 5;
 const FAN: usize = 6;
 
 /// What a primitive's materials ask of its vertices.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Needs {
     /// The UV set that tangents follow, if they are needed.
     pub tangents: Option<u8>,

@@ -82,7 +82,10 @@ impl<'a> Items<'a> {
 
     pub fn of_instances(bounds: &[Bounds]) -> Result<Self> {
         check_room_for(bounds.len())?;
-        let boxes = bounds.iter().map(|it| to_aabb(it.to_outer_floats())).collect();
+        // A block is empty if all its curves and points are too thin to be hit.
+        let corners =
+            |it: &Bounds| if it.is_empty() { [Vec3::ZERO; 2] } else { it.to_outer_floats() };
+        let boxes = bounds.iter().map(corners).map(to_aabb).collect();
         Ok(Self {
             boxes,
             indices: (0..bounds.len() as u32).collect(),

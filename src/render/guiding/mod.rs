@@ -71,7 +71,7 @@ pub(super) struct Trainer {
 impl Trainer {
     /// Compiles and allocates what this view will turn out to need, so that its render need not.
     pub fn anticipate(&mut self, tracing: &mut Tracing, settings: &Settings) -> Result<()> {
-        if tracing.device.processor.is_gpu() && may_guide(settings) {
+        if tracing.device.processor.is_gpu() && needs_trial(settings) {
             self.try_out(tracing, abi::FieldView::default())?;
             tracing.stream.finish()?;
             self.spare.extend(self.queued.drain(..));

@@ -30,6 +30,7 @@ on_every_backend!(
     colours_follow_points_and_curves,
     glowing_points_light_the_floor_as_spheres_do,
     instances_look_as_merged_copies_do,
+    instances_too_thin_to_hit_hide_nothing,
 );
 
 pub fn curves(curves: Curves) -> Shape {
@@ -283,4 +284,15 @@ fn instances_look_as_merged_copies_do(device: &Device) {
         scene.picture(device, 64)
     };
     stretched(points(&[[0.0; 3]], 1.0)).assert_like(&stretched(Shape::Sphere), "an ellipsoid");
+}
+
+fn instances_too_thin_to_hit_hide_nothing(device: &Device) {
+    let mut scene = Scene::seen_by(parallel_view([0.0, 0.0, 5.0], 1.0)).in_furnace();
+    for height in [0.0, 2.0, 1e9, -3.0, 5.0] {
+        let place = placed([0.0, height, 0.0], 1.0);
+        scene = scene.with(square(), emitter(grey(0.5)), place);
+        scene = scene.with(square(), diffuse(grey(0.5)), place * placed([3.0, 0.0, 0.0], 1.0));
+        scene = scene.with(points(&[[0.0, 0.0, 1.0]], 1e-40), diffuse(grey(0.5)), place);
+    }
+    assert_near(scene.instanced().picture(device, 1).mean(), grey(0.5), 1e-4, "the square");
 }

@@ -101,7 +101,7 @@ fn every_kind_of_light_passes_every_kind_of_pane(device: &Device) {
         placed([0.0, 0.0, 2.0], 20.0),
     );
     assert_near(share(device, open, &twice.clone().instanced(), 4), expected, 0.01, "two panes");
-    let covered = twice.with(square(), diffuse(Rgb::ZERO), placed([0.0, 0.0, 3.0], 20.0));
+    let covered = twice.with(square(), diffuse(Rgb::ZERO), placed([0.0, 0.0, 3.0], 60.0));
     assert_eq!(covered.picture(device, 4).mean(), Rgb::ZERO, "a roof beyond the panes");
 }
 

@@ -28,6 +28,7 @@ mod media;
 mod modelled;
 mod motion;
 mod phase;
+mod sampler;
 mod scattering;
 mod subsurface;
 mod surfaces;

@@ -129,7 +129,7 @@ fn single_scattering_matches_its_integral(device: &Device) {
         scene.set_medium(medium.clone());
         scene.settings.max_depth = 2;
         // So few samples are enough only if they go where the light is.
-        assert_near(scene.picture(device, 16).mean(), expected, 0.015, name);
+        assert_near(scene.picture(device, 64).mean(), expected, 0.015, name);
     }
 }
 

@@ -14,6 +14,7 @@ on_every_backend!(
     operations_give_their_known_values,
     the_largest_graph_renders_as_the_host_reads_it,
     each_tile_shows_on_its_own_square,
+    a_sharp_clamped_picture_goes_on_with_its_edge,
     a_graph_lights_masks_and_bumps_as_its_picture_does,
 );
 
@@ -51,6 +52,19 @@ fn operations_give_their_known_values(device: &Device) {
                 from_above().with(square(), unlit(texture.unwrap()), HERE).picture(device, 1);
             assert_near(found.mean(), expected.into(), 1e-5, &format!("case {index}"));
         }
+    }
+}
+
+fn a_sharp_clamped_picture_goes_on_with_its_edge(device: &Device) {
+    let levels = [0.1, 0.2, 0.3, 0.4];
+    let picture = Texture::from_floats([2, 2], &levels.map(|level| [level; 4])).unwrap();
+    let picture = picture.sampled(Wrap::Clamp, true);
+    for (corner, level) in [[-3.0, -3.0], [3.0, -3.0], [-3.0, 3.0], [3.0, 3.0]].iter().zip(levels) {
+        let mut beyond = picture.clone();
+        beyond.transform.translation = Vec2::from(*corner);
+        assert_eq!(beyond.at(Vec2::splat(0.5)).x, level);
+        let found = from_above().with(square(), unlit(beyond), HERE).picture(device, 1);
+        assert_near(found.mean(), grey(level), 1e-5, &format!("{corner:?}"));
     }
 }
 

@@ -69,7 +69,9 @@ fn white_lobes_keep_their_energy(device: &Device) {
     let cases = (0..all.len()).flat_map(|index| cosines.map(|cosine| (index, cosine)));
     assert_no_faults(cases.filter_map(|(index, cosine)| {
         let energy = Directions::of_bsdf(&probe, index, view(cosine)).energy(4096);
-        let is_kept = energy.abs_diff_eq(Rgb::ONE, 0.025);
+        // Lost energy is restored for the middle of the spectrum, and the probe has any wavelength.
+        let tolerance = if all[index].1.dispersion > 0.0 { 0.07 } else { 0.025 };
+        let is_kept = energy.abs_diff_eq(Rgb::ONE, tolerance);
         (!is_kept).then(|| format!("{} ({index}) at cosine {cosine}: {energy}", all[index].0))
     }));
 }

@@ -112,9 +112,8 @@ fn span(u: f32, size: u32, wrap: Wrap, nearest: bool) -> ([usize; 2], f32) {
     let x = u * size as f32 + if nearest { 1.0 } else { 0.5 };
     let (second, last) = (x as usize, size as usize - 1);
     let [before, after] = if wrap == Wrap::Repeat { [last, 0] } else { [0, last] };
-    let texels =
-        [second.checked_sub(1).unwrap_or(before), if second > last { after } else { second }];
-    (texels, if nearest { 0.0 } else { x.fract() })
+    let first = second.checked_sub(1).unwrap_or(before).min(last);
+    ([first, if second > last { after } else { second }], if nearest { 0.0 } else { x.fract() })
 }
 
 impl Wrap {

@@ -117,4 +117,5 @@ fn the_self_test_passes_on_a_gpu() {
     let output = command.args(["doctor", "--self-test"]).output().unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success() && said.matches(" agrees: ").count() == 2, "{said}");
+    assert!(said.matches("WEFT_REORDER").count() == 2 && !said.contains("FAILED"), "{said}");
 }

@@ -184,3 +184,20 @@ fn points_and_lines_follow_their_indices() {
         );
     }
 }
+
+#[test]
+fn primitives_with_the_same_accessors_share_their_mesh() {
+    let mut document = Document::square();
+    let mut repainted = document.json["meshes"][0].clone();
+    repainted["primitives"][0]["material"] = document.push("materials", json!({})).into();
+    let mut half = repainted.clone();
+    half["primitives"][0]["indices"] = document.accessor("SCALAR", U16, &[0_u16, 1, 2]).into();
+    for other in [repainted, half] {
+        let mesh = document.push("meshes", other);
+        document.push("nodes", json!({"mesh": mesh}));
+    }
+    let scene = document.set("/scenes/0/nodes", json!([0, 1, 2])).load();
+    assert!(Arc::ptr_eq(&mesh(&scene, 0), &mesh(&scene, 1)));
+    assert_eq!([0, 1].map(|at| scene.groups[at].parts[0].material), [0, 1]);
+    assert_eq!(mesh(&scene, 2).triangles.len(), 1);
+}

@@ -1,29 +1,26 @@
 //! The cuda backend: weft's own BVH, traversed in plain CUDA kernels.
 
+mod occupancy;
+
 use std::sync::Arc;
 
+use self::occupancy::{Grid, Occupancy};
 use super::gpu::{Gpu, Module};
 use super::{
     Acceleration, Backend, Buffer, Earlier, Event, Kernel, Processor, Programs, Stream, Tracer,
     Variant, kernels, own_bvh,
 };
 use crate::abi;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::prepare::{BlockData, Placement};
 
 const PTX: [&str; 2] = [
-    include_str!("../../shaders/ptx/trace.ptx"),
-    include_str!("../../shaders/ptx/trace_extended.ptx"),
+    include_str!("../../../shaders/ptx/trace.ptx"),
+    include_str!("../../../shaders/ptx/trace_extended.ptx"),
 ];
-const EXTENDED_HITS_PTX: &str = include_str!("../../shaders/ptx/hits_extended.ptx");
+const EXTENDED_HITS_PTX: &str = include_str!("../../../shaders/ptx/hits_extended.ptx");
 /// How often the share of the GPU that yields to the post stream can be refilled with placeholders.
 const PLACEHOLDER_WAVES: u32 = 32;
-/// Twenty warps a multiprocessor. More registers or more warps were both slower.
-const REGISTERS: usize = 96;
-/// Large blocks keep more warps in step.
-const THREADS_ALONE: u32 = 320;
-/// A block fits the gap that another leaves only if its warps divide among the four schedulers.
-const THREADS_BESIDE_POST: u32 = 128;
 /// How long the post stream waits for the next launch's blocks to take their places.
 const GIVE_WAY_CYCLES: u32 = 60_000;
 
@@ -58,13 +55,14 @@ impl Backend for CudaBackend {
     }
 
     fn compile(&self, variant: Variant) -> Result<Arc<dyn Programs>> {
-        let module = Module::compile(&self.gpu, &variant.choose(PTX), Some(REGISTERS))?;
+        let (ptx, registers) = (variant.choose(PTX), Occupancy::of(variant).registers);
+        let module = Module::compile(&self.gpu, &ptx, Some(registers))?;
         Ok(Arc::new(CudaPrograms { gpu: self.gpu.clone(), variant, module }))
     }
 
     fn compile_in_background(&self, variant: Variant) -> Result<Arc<dyn Programs>> {
-        let ptx = variant.choose(PTX);
-        let module = Module::compile_in_background(&self.gpu, &ptx, Some(REGISTERS))?;
+        let (ptx, registers) = (variant.choose(PTX), Occupancy::of(variant).registers);
+        let module = Module::compile_in_background(&self.gpu, &ptx, Some(registers))?;
         Ok(Arc::new(CudaPrograms { gpu: self.gpu.clone(), variant, module }))
     }
 }
@@ -90,13 +88,10 @@ impl Programs for CudaPrograms {
     fn tracer(self: Arc<Self>) -> Result<Box<dyn Tracer>> {
         let processor = Processor::Gpu(self.gpu.clone());
         let trace = Kernel::in_module(&self.module, kernels::persistent::TRACE)?;
-        let grid = |threads| {
-            let blocks = trace.resident_blocks(threads)?.max(1) * self.gpu.multiprocessors;
-            Ok::<_, Error>(Grid { blocks, threads })
-        };
+        let [alone, beside_post] = Occupancy::of(self.variant).grids(&self.gpu, trace.on_gpu())?;
         Ok(Box::new(CudaTracer {
-            alone: grid(THREADS_ALONE)?,
-            beside_post: grid(THREADS_BESIDE_POST)?,
+            alone,
+            beside_post,
             trace,
             record_hit: None,
             give_way: processor.kernel(kernels::GIVE_WAY)?,
@@ -107,13 +102,6 @@ impl Programs for CudaPrograms {
             programs: self,
         }))
     }
-}
-
-/// Blocks that fill the GPU once.
-#[derive(Clone, Copy)]
-struct Grid {
-    blocks: u32,
-    threads: u32,
 }
 
 struct CudaTracer {
@@ -136,8 +124,8 @@ impl Tracer for CudaTracer {
     unsafe fn launch(&mut self, stream: &Stream, launch: &abi::Launch, paths: u32) -> Result<()> {
         let yields = self.yielding_launches > 0;
         self.yielding_launches -= u32::from(yields);
-        let Grid { blocks: resident, threads } = if yields { self.beside_post } else { self.alone };
-        let kept = resident / 2;
+        let grid = if yields { self.beside_post } else { self.alone };
+        let Grid { blocks: resident, kept, threads, shared_bytes } = grid;
         let arguments = abi::PersistentLaunch {
             launch: *launch,
             frames_finished: self.frames_finished.address(),
@@ -148,7 +136,7 @@ impl Tracer for CudaTracer {
         };
         let blocks = paths.div_ceil(threads).clamp(1, resident) + arguments.yielding_blocks;
         // SAFETY: the caller's promise.
-        unsafe { stream.launch_blocks(&self.trace, &arguments, blocks, threads) }
+        unsafe { stream.launch_blocks(&self.trace, &arguments, blocks, threads, shared_bytes) }
     }
 
     unsafe fn find_hits(

@@ -1,0 +1,80 @@
+// The cuda backend's tracing phase: from the queue of rays to the queue of paths.
+#pragma once
+
+#include "integrator/path_pool.h"
+#include "traversal/bvh.h"
+
+namespace weft {
+
+/// A warp turns to the queues once this many of its rays have ended, or after this many nodes.
+constexpr u32 LANES_TO_TURN = 6;
+constexpr u32 MOST_NODES_A_TURN = 4;
+/// Primitives wait until more than this many in 32 of a warp's rays have one to test.
+constexpr u32 LANES_TO_TEST = 10;
+
+/// A thread's ray, as it is kept while the block shades. Its hit is in the pool meanwhile.
+struct PausedRay {
+    Errand errand;
+    Bookmark bookmark;
+};
+
+/// Takes the rays that are `walking` some steps further. Returns whether this lane's still is.
+INLINE bool walk_with_warp(const SceneView& scene, const PathPool& pool, Errand errand,
+                           bool walking, Traversal& walk, Pending* stack) {
+    u32 busy = Ballot(walking).count(), nodes = 0;
+    u32 few = max(busy, LANES_TO_TURN) - LANES_TO_TURN;
+    do {
+        if (walking && walk.untested == 0) walk.visit_node(stack);
+        while (Ballot(walk.untested != 0).count() * WARP_SIZE > busy * LANES_TO_TEST) {
+            if (walk.untested != 0) walk.test_primitive(scene, stack);
+        }
+        if (walking) walking = walk.resume(scene, [&] { return pool.ray(errand); }, stack);
+        busy = Ballot(walking).count();
+    } while (busy > few && ++nodes < MOST_NODES_A_TURN);
+    return walking;
+}
+
+/// Queues the slots of the chosen lanes to be shaded. Returns how many have ever been.
+INLINE u32 queue_paths(const PathPool& pool, bool chosen, Errand errand) {
+    Ballot lanes(chosen);
+    u32 before = add_for_warp(&pool.counters.paths_pushed, lanes.count());
+    if (chosen) pool.to_shade[before + lanes.rank()] = errand & (ERRAND_SLOT | ERRAND_EXISTS);
+    return before + lanes.count();
+}
+
+/// Traces rays until `PoolCounters::paths_pushed` reaches `enough`, or this warp finds no more.
+INLINE void trace_with_warp(const SceneView& scene, const PathPool& pool, u32 enough,
+                            PausedRay& paused, Pending* stack) {
+    Errand& errand = paused.errand;
+    Traversal walk = {paused.bookmark};
+    u32 rays = pool.counters.rays_pushed, pushed = 0;
+    bool walking = false;
+    do {
+        bool is_idle = errand == 0;
+        Ballot idle(is_idle);
+        u32 place = add_for_warp(&pool.counters.rays_popped, idle.count()) + idle.rank();
+        if (is_idle && place < rays) errand = pool.to_trace[place];
+        if (Ballot(errand != 0).count() == 0) break;
+
+        bool has_ray = errand & (ERRAND_PATH_RAY | ERRAND_SHADOW_RAY);
+        if (has_ray && !walking) {
+            Ray ray = pool.ray(errand);
+            Hit so_far = {ray.t_max, NONE, 0, {0, 0}};
+            if (is_idle) {
+                static_cast<Bookmark&>(walk) = AT_ROOT;
+            } else {
+                so_far = pool.hit<Access::Read>(errand, so_far);
+            }
+            walk.take_up(scene, ray, so_far, errand & ERRAND_ANY_HIT);
+        }
+        walking = walk_with_warp(scene, pool, errand, has_ray, walk, stack);
+
+        if (has_ray && !walking) pool.hit<Access::Write>(errand, walk.result());
+        pushed = queue_paths(pool, errand != 0 && !walking && pool.completes_slot(errand), errand);
+        if (!walking) errand = 0;
+    } while (pushed < enough);
+    if (walking) pool.hit<Access::Write>(errand, walk.result());
+    paused.bookmark = walk;
+}
+
+}  // namespace weft

@@ -1,0 +1,39 @@
+// What the 32 lanes of a GPU's warp do together. All of them must make each call.
+#pragma once
+
+#include "platform/counters.h"
+
+namespace weft {
+
+constexpr u32 WARP_SIZE = 32;
+constexpr u32 ALL_LANES = 0xFFFFFFFFu;
+
+/// The lanes for which a condition holds.
+struct Ballot {
+    u32 lanes;
+
+    INLINE explicit Ballot(bool condition) : lanes(__ballot_sync(ALL_LANES, condition)) {}
+
+    INLINE u32 count() const { return count_ones(lanes); }
+    /// How many of them come before this lane.
+    INLINE u32 rank() const { return count_ones(lanes & lanes_below()); }
+};
+
+/// Adds to a counter once for the whole warp, and returns what it held.
+INLINE u32 add_for_warp(u32* counter, u32 amount) {
+    u32 before = 0;
+    if (lanes_below() == 0) before = atomicAdd(counter, amount);
+    return __shfl_sync(ALL_LANES, before, 0);
+}
+
+/// The sum of the values of the lanes before this one.
+INLINE u32 sum_below(u32 value) {
+    u32 sum = value;
+    UNROLL for (u32 distance = 1; distance < WARP_SIZE; distance *= 2) {
+        u32 further = __shfl_up_sync(ALL_LANES, sum, distance);
+        if (threadIdx.x % WARP_SIZE >= distance) sum += further;
+    }
+    return sum - value;
+}
+
+}  // namespace weft

@@ -1,0 +1,92 @@
+//! How the cuda backend's tracing kernel shares out a multiprocessor's registers and shared memory.
+
+use crate::abi;
+use crate::device::Variant;
+use crate::device::gpu::{Function, Gpu, SharedMemory};
+use crate::error::Result;
+
+const KIB: u32 = 1024;
+const REGISTERS_A_MULTIPROCESSOR: u32 = 1 << 16;
+/// The driver hands out shared memory in multiples of this.
+const SHARED_STEP: u32 = 256;
+
+/// These make shading's code many times as long as the instruction cache, and short of registers.
+const LONG_SHADING: u32 = abi::FEATURE_PBR
+    | abi::FEATURE_DISNEY
+    | abi::FEATURE_CLEAR_GLASS
+    | abi::FEATURE_NESTING
+    | abi::FEATURE_EXTENSIONS;
+
+pub(super) struct Occupancy {
+    pub registers: usize,
+    /// Large blocks fetch the code less often, and have more paths to sort. With two on a
+    /// multiprocessor, one works while the other waits at a barrier.
+    threads_alone: u32,
+    /// A block fits the gap that another leaves only if its warps divide among the four schedulers.
+    threads_beside_post: u32,
+}
+
+/// Blocks that fill the GPU once.
+#[derive(Clone, Copy)]
+pub(super) struct Grid {
+    pub blocks: u32,
+    /// Those that go on tracing while the post stream has work.
+    pub kept: u32,
+    pub threads: u32,
+    pub shared_bytes: u32,
+}
+
+impl Occupancy {
+    pub fn of(variant: Variant) -> Self {
+        if variant.is_guided() || variant.may_meet(|features| features & LONG_SHADING != 0) {
+            Self { registers: 128, threads_alone: 256, threads_beside_post: 256 }
+        } else {
+            Self { registers: 96, threads_alone: 320, threads_beside_post: 128 }
+        }
+    }
+
+    /// The kernel's grids for when it is alone, and for when it is beside the post stream.
+    pub fn grids(&self, gpu: &Gpu, kernel: &Function) -> Result<[Grid; 2]> {
+        let shared = gpu.shared_memory()?;
+        kernel.allow_shared_bytes(shared.a_block)?;
+        let grid = |threads: u32| -> Result<Grid> {
+            let wanted = REGISTERS_A_MULTIPROCESSOR / (self.registers as u32 * threads);
+            let shared_bytes = pool_bytes(shared, wanted);
+            let resident = kernel.resident_blocks(threads, shared_bytes)?.max(1);
+            let [blocks, kept] = [resident, resident / 2].map(|each| each * gpu.multiprocessors);
+            Ok(Grid { blocks, kept, threads, shared_bytes })
+        };
+        Ok([grid(self.threads_alone)?, grid(self.threads_beside_post)?])
+    }
+}
+
+/// The shared memory for the paths of each of so many blocks. Up to 100 KiB they take all that a
+/// multiprocessor has. Beyond that some serves better as its first cache.
+fn pool_bytes(shared: SharedMemory, blocks: u32) -> u32 {
+    let all = shared.a_multiprocessor;
+    let taken = all.saturating_sub(32 * KIB).clamp(100 * KIB, 164 * KIB).min(all);
+    (taken / blocks - shared.reserved_a_block).min(shared.a_block) / SHARED_STEP * SHARED_STEP
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pools_fit_each_generation() {
+        // Pascal, Turing, the A100, Ada and Hopper.
+        for (all, most, reserved, expected) in [
+            (96, 48, 0, 48),
+            (64, 64, 0, 32),
+            (164, 163, 1, 65),
+            (100, 99, 1, 49),
+            (228, 227, 1, 81),
+        ] {
+            let [a_multiprocessor, a_block, reserved_a_block] =
+                [all, most, reserved].map(|it| it * KIB);
+            let shared = SharedMemory { a_multiprocessor, a_block, reserved_a_block };
+            assert_eq!(pool_bytes(shared, 2), expected * KIB);
+            assert!(5 * (pool_bytes(shared, 5) + reserved_a_block) <= a_multiprocessor);
+        }
+    }
+}
