@@ -8,6 +8,7 @@
 #pragma once
 
 #if defined(WEFT_SHADES) && defined(__AVX2__)
+#define WEFT_MANY_PATHS
 #include "platform/many_paths.h"
 #else
 #include "platform/one_path.h"

@@ -37,11 +37,11 @@ INLINE Word second_sobol_reversed(Word index) {
 /// A group of vertices shares a random order of the samples, which each decision shuffles again.
 ONE_COPY Vec2 scrambled_sobol(Word reversed_index, Word pixel_seed, Word vertex, u32 decision) {
     constexpr u32 DECISIONS = u32(Decision::Count);
-    static_assert(SHUFFLES == DECISIONS << 2, "the vertices come in groups of four");
+    static_assert(DECISIONS == SHUFFLED_DECISIONS);
     Word group_seed = pixel_seed + (vertex >> 2) * 0x9E3779B9u;
     Word seed = hash(pixel_seed, vertex * DECISIONS + decision);
-    Word index = shuffle(reverse_bits(scramble_reversed(reversed_index, group_seed)),
-                         (vertex & 3) * DECISIONS + decision, seed);
+    Word index = shuffle(reverse_bits(scramble_reversed(reversed_index, group_seed)), vertex & 3,
+                         decision, seed);
     Word x_seed = hash(seed), y_seed = x_seed * 0x2C1B3C6Du + seed;
     return {unit_float(reverse_bits(scramble_reversed(index, x_seed))),
             unit_float(reverse_bits(scramble_reversed(second_sobol_reversed(index), y_seed)))};

@@ -7,9 +7,10 @@
 
 namespace weft {
 
-constexpr u32 SHUFFLES = 12;
-/// Runs of up to 2^12 samples are spread jointly. Each half of those bits has a table.
-constexpr u32 SHUFFLE_BITS = 12, HALF_SHUFFLE = 1 << SHUFFLE_BITS / 2;
+/// There is one for each decision at each of four vertices in a row.
+constexpr u32 SHUFFLED_DECISIONS = 3, SHUFFLES = 4 * SHUFFLED_DECISIONS;
+/// Runs of up to 2^12 samples are spread jointly.
+constexpr u32 SHUFFLE_BITS = 12;
 
 /// What each bit of an index adds, modulo 2. `scripts/fit_shuffles.py` prints the rows.
 constexpr u32 SHUFFLE_COLUMNS[SHUFFLES][SHUFFLE_BITS] = {
@@ -26,6 +27,38 @@ constexpr u32 SHUFFLE_COLUMNS[SHUFFLES][SHUFFLE_BITS] = {
     {1, 2, 7, 14, 31, 34, 85, 231, 436, 733, 1987, 2728},
     {1, 2, 7, 13, 28, 61, 108, 180, 477, 859, 1462, 3850},
 };
+
+#ifdef WEFT_MANY_PATHS
+
+/// For each decision and bit, the four vertices' columns as one vector. Picking among a register's
+/// lanes is quicker than reading memory for each.
+struct ShuffleVectors {
+    u32 columns[SHUFFLED_DECISIONS][SHUFFLE_BITS][WIDTH] = {};
+
+    constexpr ShuffleVectors() {
+        for (u32 i = 0; i < SHUFFLES; ++i) {
+            for (u32 bit = 0; bit < SHUFFLE_BITS; ++bit)
+                columns[i % SHUFFLED_DECISIONS][bit][i / SHUFFLED_DECISIONS] =
+                    SHUFFLE_COLUMNS[i][bit];
+        }
+    }
+};
+
+constexpr ShuffleVectors SHUFFLE_VECTORS;
+
+INLINE Word shuffle_within_run(Word index, Word vertex, u32 decision) {
+    Word within = 0u;
+    UNROLL for (u32 bit = 0; bit < SHUFFLE_BITS; ++bit) {
+        Words columns = load_vector<Words>(SHUFFLE_VECTORS.columns[decision][bit]);
+        Word column = Word(permute(columns, vertex.lanes));
+        within = select(has_bits(index, 1 << bit), within ^ column, within);
+    }
+    return within;
+}
+
+#else
+
+constexpr u32 HALF_SHUFFLE = 1 << SHUFFLE_BITS / 2;
 
 /// For each shuffle and each value of half an index: what the low half adds, and from bit 16 what
 /// the high half does.
@@ -45,12 +78,19 @@ struct ShuffleTables {
 
 constexpr ShuffleTables SHUFFLE_TABLES;
 
-/// The seed moves the result at random, and each run of 2^12 samples differently.
-INLINE Word shuffle(Word index, Word which, Word seed) {
+INLINE Word shuffle_within_run(Word index, Word vertex, u32 decision) {
+    Word which = vertex * SHUFFLED_DECISIONS + decision;
     auto entry = [&](Word half) {
         return gather(SHUFFLE_TABLES.entries, which * HALF_SHUFFLE + (half & (HALF_SHUFFLE - 1)));
     };
-    Word within = (entry(index) & 0xFFFF) ^ entry(index >> SHUFFLE_BITS / 2) >> 16;
+    return (entry(index) & 0xFFFF) ^ entry(index >> SHUFFLE_BITS / 2) >> 16;
+}
+
+#endif
+
+/// `vertex` is below 4. The seed moves the result at random, and each run differently.
+INLINE Word shuffle(Word index, Word vertex, u32 decision, Word seed) {
+    Word within = shuffle_within_run(index, vertex, decision);
     Word run = index >> SHUFFLE_BITS;
     return (run << SHUFFLE_BITS | within) ^ seed ^ (run * (seed | 1)) >> (32 - SHUFFLE_BITS);
 }
