@@ -51,7 +51,7 @@ def factor(columns: Columns, weight: float, bits: int) -> Floats:
     shuffled = np.zeros(1 << bits, np.int64)
     for bit in range(bits):
         shuffled[1 << bit : 2 << bit] = shuffled[: 1 << bit] ^ columns[bit]
-    return 1 + weight * PAIR_COVARIANCES[shuffled]
+    return np.asarray(1 + weight * PAIR_COVARIANCES[shuffled])
 
 
 def cost(products: Floats) -> float:
