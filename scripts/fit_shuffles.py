@@ -5,7 +5,7 @@ Each row is a triangular matrix over the bits of a sample's index. Simulated ann
 variance that the scrambled points give, at each power of two, for a model integrand: a product
 with one factor for each decision, in which detail half as wide has 2^-DECAY of the variance. That
 variance is a sum over the points (Owen 1997, "Monte Carlo Variance of Scrambled Net Quadrature").
-No scene takes part.
+The search renders nothing, but the model's constants follow trials on the benchmark's four scenes.
 """
 
 import numpy as np

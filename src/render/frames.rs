@@ -42,8 +42,8 @@ pub enum Previews {
     /// As soon as a film has a sample in every pixel, then up to this many a second, and when the
     /// render stops or the look changes. One is skipped if the post stream is behind.
     PerSecond(f64),
-    /// After every launch, which on a GPU is a whole pass; tracing waits rather than skip one. For
-    /// measurements.
+    /// After every launch, of which a large pass has several; tracing waits rather than skip one.
+    /// For measurements.
     EveryPass,
     /// The same, but the frames stay on the device and arrive empty, to measure the kernels alone.
     /// Only `weft profile` has a use for it, so it is no part of the stable interface.
