@@ -1,5 +1,6 @@
 // Finding what rays hit, for the cpu backend.
 #include "traversal/wide_bvh.h"
+#include "traversal/wide_packet.h"
 
 void WEFT_TRACE_BATCH(const void* view, const void* queries, weft::u32 count, bool any_hit) {
     using namespace weft;
@@ -9,4 +10,12 @@ void WEFT_TRACE_BATCH(const void* view, const void* queries, weft::u32 count, bo
              FEATURE_MASKS | FEATURE_CULLING | FEATURE_CONTACTS | FEATURE_CURVES | FEATURE_MOTION))
         trace = any_hit ? trace_rays<true, true> : trace_rays<false, true>;
     trace(scene, static_cast<RayQuery* const*>(queries), count);
+}
+
+void WEFT_TRACE_PACKET(const void* view, const void* rays, void* waiting, void* hits) {
+    using namespace weft;
+    Mask& lanes = *static_cast<Mask*>(waiting);
+    lanes =
+        trace_packet(static_cast<const SceneView*>(view)->root,
+                     *static_cast<const RayPacket*>(rays), lanes, *static_cast<HitPacket*>(hits));
 }

@@ -17,12 +17,11 @@ struct Corners {
     static INLINE Corners of(const SceneView& scene, const Hit& hit, Real time) {
         Corners corners;
         const Stored<Vertex>* vertices[WIDTH];
-        UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) {
-            Block block = block_of(scene, lane_of(hit.instance, lane));
+        visit_blocks(scene, hit.instance, [&](u32 lane, const Block& block, u32) {
             corners.triangles[lane] = load(block.triangles + lane_of(hit.primitive, lane));
             corners.extras[lane] = block.extras;
             vertices[lane] = block.vertices;
-        }
+        });
         corners.travel = splat(0);
         auto block = [&](u32 lane) { return block_of(scene, lane_of(hit.instance, lane)); };
         if (uses(scene, FEATURE_MOTION) && deforms(scene, block(0))) {

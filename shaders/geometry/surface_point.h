@@ -14,6 +14,20 @@ INLINE Block block_of(const SceneView& scene, u32 instance) {
     return scene.root;
 }
 
+/// Calls `visit(lane, block, first_part)` with each path's instance. It asks about instances only
+/// once, which spares the CPU a branch in every lane.
+template <class Visit>
+INLINE void visit_blocks(const SceneView& scene, Word instance, Visit visit) {
+    if (uses(scene, FEATURE_INSTANCES)) {
+        UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) {
+            const Instance& hit = scene.instances[lane_of(instance, lane)];
+            visit(lane, load(&hit.block), hit.first_part);
+        }
+    } else {
+        UNROLL for (u32 lane = 0; lane < WIDTH; ++lane) visit(lane, scene.root, 0);
+    }
+}
+
 INLINE Part part_of(const SceneView& scene, u32 instance, u32 index) {
     if (uses(scene, FEATURE_INSTANCES)) index += scene.instances[instance].first_part;
     Part part = load(scene.parts + index);
@@ -74,10 +88,18 @@ struct Parts {
     /// `index(lane)` counts from the instance's first part.
     template <class Index>
     static INLINE Parts of(const SceneView& scene, Word instance, Index index) {
-        auto part = [&](u32 lane) { return part_of(scene, lane_of(instance, lane), index(lane)); };
-        return {part(0).material, part(0).flags,
-                from_lanes([&](u32 lane) { return part(lane).object; }),
-                from_lanes([&](u32 lane) { return part(lane).light_offset; })};
+        struct alignas(VECTOR_ALIGNMENT) Varying {
+            Word material, flags, object, light_offset;
+        };
+        static_assert(sizeof(Stored<Varying>) == sizeof(Part));
+        const Part* parts[WIDTH];
+        visit_blocks(scene, instance, [&](u32 lane, const Block&, u32 first_part) {
+            parts[lane] = scene.parts + (first_part + index(lane));
+        });
+        Varying all =
+            fetch([&](u32 lane) { return reinterpret_cast<const Stored<Varying>*>(parts[lane]); });
+        return {common(all.material), common(all.flags) & ~scene.ignored_part_flags, all.object,
+                all.light_offset};
     }
 };
 

@@ -28,7 +28,7 @@ public:
     /// Traces the launch's paths in this range.
     INLINE void trace(u32 begin, u32 end) {
         while (begin < end || ready_count > 0) {
-            for (; begin < end && ready_count < WAVE_RAYS; begin += WIDTH) {
+            for (; begin < end && ready_count + arrived_count < WAVE_RAYS; begin += WIDTH) {
                 start(begin, min(end - begin, WIDTH));
             }
             find_hits();
@@ -47,8 +47,9 @@ private:
     PathSlot slots[CAPACITY];
     /// One for each slot. Most scenes have no use for them, and so keep them out of the cache.
     Stored<Passage> passages[CAPACITY];
-    PathSlot *vacant[CAPACITY + 1], *ready[CAPACITY + 1];
-    u32 vacant_count = 0, untouched = 0, ready_count = 0;
+    /// Paths are `ready` to be traced, and have then `arrived` at their hits.
+    PathSlot *vacant[CAPACITY + 1], *ready[CAPACITY + 1], *arrived[CAPACITY + 1];
+    u32 vacant_count = 0, untouched = 0, ready_count = 0, arrived_count = 0;
     Groups groups;
     ShadowRay shadows[SHADOW_GROUPS];
     u32 shadow_count = 0;
@@ -65,16 +66,22 @@ private:
         while (vacant_count < WIDTH) vacant[vacant_count++] = slots + untouched++;
         PathSlot* taken[WIDTH];
         memcpy(taken, vacant + (vacant_count -= WIDTH), sizeof taken);
-        put_back(path, passage, taken, true);
+        Bool waiting = path.alive;
+        Hit hit = trace_together(launch.scene, path.ray, waiting);
+        put_back(path, passage, taken, true, waiting);
+        if (!any(path.alive != waiting)) return;
+        store_lanes(true, hit, [&](u32 lane) { return &taken[lane]->hit; });
+        arrived_count = append_lanes(path.alive != waiting, taken, arrived, arrived_count);
     }
 
-    /// Makes living paths ready, and the slots of the others that `moved` vacant.
+    /// Stores the paths that `moved`, lists those that are `waiting` as ready, and frees the slots
+    /// of those that have ended.
     INLINE void put_back(const Path& path, const Passage& passage, PathSlot* const* into,
-                         Bool moved) {
+                         Bool moved, Bool waiting) {
         if (any(path.alive)) store_lanes(moved, path, [&](u32 lane) { return &into[lane]->path; });
         if (uses(launch.scene, PASSAGE_FEATURES) && any(path.alive))
             store_lanes(moved, passage, [&](u32 lane) { return passages + (into[lane] - slots); });
-        ready_count = append_lanes(path.alive, into, ready, ready_count);
+        ready_count = append_lanes(waiting, into, ready, ready_count);
         vacant_count = append_lanes(moved && !path.alive, into, vacant, vacant_count);
     }
 
@@ -110,29 +117,27 @@ private:
     }
 
     OUTLINE void find_hits() {
-        size_t count = ready_count;
-        if (count == 0) return;
-        PathSlot* traced[CAPACITY];
-        memcpy(traced, ready, count * sizeof *ready);
-        ready_count = 0;
-        trace_paths(traced, count);
+        trace_paths(ready, ready_count);
+        memcpy(arrived + arrived_count, ready, ready_count * sizeof *ready);
+        size_t count = arrived_count + ready_count;
+        arrived_count = ready_count = 0;
         // Apart from the loop below, these lookups overlap.
         u64 keys[CAPACITY];
         for (size_t i = 0; i < count; ++i) {
-            const Stored<Hit>& hit = traced[i]->hit;
+            const Stored<Hit>& hit = arrived[i]->hit;
             u32 instance = member_of(hit, &Hit::instance),
                 primitive = member_of(hit, &Hit::primitive);
             keys[i] = WIDTH > 1 ? shading_key(launch.scene, instance, primitive) : 0;
         }
         for (size_t i = 0; uses(launch.scene, FEATURE_SCATTERING) && i < count; ++i) {
             // No surface's key is even.
-            u32 ahead = ahead_of(traced[i]);
+            u32 ahead = ahead_of(arrived[i]);
             if (WIDTH > 1 && ahead < WALKED) keys[i] = u64(ahead) << 32 | 2;
         }
         for (size_t i = 0; i < count; ++i) {
             if (groups.count == Groups::CAPACITY) shade_all();
             Group& group = groups.find(keys[i]);
-            group.members[group.count++] = traced[i];
+            group.members[group.count++] = arrived[i];
             if (group.count == WIDTH) shade(group);
         }
     }
@@ -155,7 +160,7 @@ private:
         Bool occupied = lane_numbers() < group.count, present = occupied;
         ShadowRay& shadow = shadows[shadow_count];
         visit_vertex(launch, hit, path, passage, shadow, present);
-        put_back(path, passage, members, present);
+        put_back(path, passage, members, present, path.alive);
         Bool postponed = occupied && !present;
         group.count = any(postponed) ? append_lanes(postponed, members, members, 0) : 0;
         shadow_count += any(shadow.exists());

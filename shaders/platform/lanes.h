@@ -125,4 +125,21 @@ INLINE Vector compress(Vector values, u32 bits) {
 
 #endif
 
+INLINE Floats magnitude(Floats x) { return Floats(Words(x) & 0x7FFFFFFFu); }
+
+/// The least of the lanes, in each of them.
+INLINE Floats least(Floats x) {
+    Words lanes;
+    UNROLL for (u32 lane = 0; lane < LANES; ++lane) lanes[lane] = lane;
+    UNROLL for (u32 step = 1; step < LANES; step *= 2) x = min(x, permute(x, lanes ^ step));
+    return x;
+}
+
+/// `condition ? first : second` for integers and pointers, where a branch would be mispredicted.
+template <class T>
+INLINE T without_branch(bool condition, T first, T second) {
+    uintptr_t difference = uintptr_t(first) ^ uintptr_t(second);
+    return T(uintptr_t(second) ^ (difference & -uintptr_t(condition)));
+}
+
 }  // namespace weft

@@ -1,8 +1,8 @@
 // How the CPU's shading, which may be several paths wide, hands single rays to its traversal.
 #pragma once
 
-#include "abi/scene.h"
 #include "geometry/ray.h"
+#include "scene/features.h"
 
 #define WEFT_TRACE_BATCH WEFT_JOIN(WEFT_BUILD, _trace_batch)
 
@@ -10,6 +10,12 @@
 /// Both types are in another namespace on each side, with the same layout.
 extern "C" void WEFT_TRACE_BATCH(const void* scene, const void* queries, weft::u32 count,
                                  bool any_hit);
+
+#define WEFT_TRACE_PACKET WEFT_JOIN(WEFT_BUILD, _trace_packet)
+
+/// The same for a varying `Ray` from the camera and its `Hit`, as `trace_packet` does it. `waiting`
+/// is a varying `Bool`, which is cleared for the rays whose hits it has found.
+extern "C" void WEFT_TRACE_PACKET(const void* scene, const void* rays, void* waiting, void* hits);
 
 namespace weft {
 
@@ -21,6 +27,15 @@ struct alignas(64) RayQuery {
 
 INLINE void trace_batch(const SceneView& scene, RayQuery* const* queries, u32 count, bool any_hit) {
     WEFT_TRACE_BATCH(&scene, queries, count, any_hit);
+}
+
+/// Finds what it quickly can of the hits of neighbouring camera rays, and takes those out of
+/// `waiting`.
+INLINE Hit trace_together(const SceneView& scene, const Ray& rays, Bool& waiting) {
+    Hit hits = {};
+    if (WIDTH > 1 && !uses(scene, FEATURE_INSTANCES | FEATURE_CURVES))
+        WEFT_TRACE_PACKET(&scene, &rays, &waiting, &hits);
+    return hits;
 }
 
 }  // namespace weft

@@ -13,8 +13,6 @@ constexpr u32 WALKS_AT_ONCE = 64;
 
 /// How many walks ahead memory is asked for.
 constexpr u32 LOOK_AHEAD = 4;
-/// The first rounds are at the top of the tree, which is in the cache already.
-constexpr u32 CACHED_ROUNDS = 2;
 
 template <class T>
 INLINE void prefetch(const T& value) {
@@ -23,47 +21,72 @@ INLINE void prefetch(const T& value) {
     }
 }
 
-/// Takes each of the walks, which must be started, to its end.
+/// Walks, by their offsets in bytes. Whole vectors are read and written at its end.
+struct WalkList {
+    u32 offsets[WALKS_AT_ONCE + LANES];
+    u32 count = 0;
+
+    INLINE void append(Words walks, Mask chosen) {
+        store_vector(offsets + count, compress(walks, bits_of(chosen)));
+        count += count_ones(bits_of(chosen));
+    }
+};
+
+/// The walks in flight, listed by what each must do next.
 template <class Walk>
-OUTLINE void finish_walks(const SceneView& scene, Walk* walks, u32 count) {
-    Walk *at_node[WALKS_AT_ONCE + 1], *at_leaf[WALKS_AT_ONCE + 1];
-    for (u32 i = 0; i < count; ++i) at_node[i] = walks + i;
-    size_t nodes = count, leaves = 0;
-    // Both lists are written, and only the right one grows.
-    auto sort = [&](Walk* walk, u32 next) INLINED {
-        while (__builtin_expect(next & WIDE_OTHER, 0)) next = walk->visit_other(scene);
-        at_node[nodes] = at_leaf[leaves] = walk;
-        nodes += next & WIDE_NODE;
-        leaves += (next & WIDE_LEAF) / WIDE_LEAF;
-    };
-    for (u32 round = 0; nodes + leaves > 0; ++round) {
-        size_t ahead = round < CACHED_ROUNDS ? WALKS_AT_ONCE : LOOK_AHEAD;
-        size_t waiting = nodes;
-        nodes = 0;
-        for (size_t i = 0; i < waiting; ++i) {
-            if (i + ahead < waiting) prefetch(at_node[i + LOOK_AHEAD]->next_node());
-            Walk* walk = at_node[i];
-            sort(walk, walk->visit_node());
+struct WalkPool {
+    Walk walks[WALKS_AT_ONCE];
+    WalkList vacant, at_node, at_leaf, at_other;
+
+    INLINE Walk& at(u32 offset) {
+        return *reinterpret_cast<Walk*>(reinterpret_cast<u8*>(walks) + offset);
+    }
+
+    /// Empties the list. `visit` takes each of its walks one step, and returns what comes next.
+    template <class Prefetch, class Visit>
+    INLINE void step(WalkList& list, Prefetch prefetch_for, Visit visit) {
+        // The lanes beyond the last walk go to no list.
+        constexpr u32 NO_WALK = 1 << WIDE_KIND_BITS;
+        u32 nexts[WALKS_AT_ONCE + LANES];
+        size_t count = list.count;
+        list.count = 0;
+        store_vector(nexts + count, Words{} + NO_WALK);
+        for (size_t i = 1; i < LOOK_AHEAD && i < count; ++i) prefetch_for(at(list.offsets[i]));
+        for (size_t i = 0; i < count; ++i) {
+            if (i + LOOK_AHEAD < count) prefetch_for(at(list.offsets[i + LOOK_AHEAD]));
+            nexts[i] = visit(at(list.offsets[i]));
         }
-        waiting = leaves;
-        leaves = 0;
-        for (size_t i = 0; i < waiting; ++i) {
-            if (i + ahead < waiting) prefetch(at_leaf[i + LOOK_AHEAD]->next_leaf());
-            Walk* walk = at_leaf[i];
-            sort(walk, walk->visit_leaf(scene));
+        for (size_t i = 0; i < count; i += LANES) {
+            Words offsets = load_vector<Words>(list.offsets + i);
+            Words next = load_vector<Words>(nexts + i);
+            vacant.append(offsets, next == WALK_ENDS);
+            at_node.append(offsets, (next & WIDE_NODE) != 0);
+            at_leaf.append(offsets, (next & WIDE_LEAF) != 0);
+            at_other.append(offsets, (next & WIDE_OTHER) != 0);
         }
     }
-}
+};
 
 template <bool AnyHit, bool Extras>
 OUTLINE void trace_rays(const SceneView& scene, RayQuery* const* queries, u32 count) {
-    WideWalk<AnyHit, Extras> walks[WALKS_AT_ONCE];
-    for (u32 batches = divide_up(count, WALKS_AT_ONCE); batches > 0; --batches) {
-        u32 size = count / batches;
-        for (u32 i = 0; i < size; ++i) walks[i].start(scene, queries[i]);
-        finish_walks(scene, walks, size);
-        queries += size;
-        count -= size;
+    using Walk = WideWalk<AnyHit, Extras>;
+    WalkPool<Walk> pool;
+    for (u32 i = 0; i < WALKS_AT_ONCE; ++i) pool.vacant.offsets[i] = i * sizeof(Walk);
+    pool.vacant.count = WALKS_AT_ONCE;
+    auto nothing = [](Walk&) {};
+    while (count + pool.at_node.count + pool.at_leaf.count + pool.at_other.count > 0) {
+        u32 starting = pool.vacant.count = min(pool.vacant.count, count);
+        for (u32 i = 0; i < starting; ++i) pool.at(pool.vacant.offsets[i]).start(scene, *queries++);
+        count -= starting;
+        // The root is in the cache already.
+        pool.step(pool.vacant, nothing, [](Walk& walk) { return walk.visit_node(); });
+        pool.step(
+            pool.at_node, [](Walk& walk) { prefetch(walk.next_node()); },
+            [](Walk& walk) { return walk.visit_node(); });
+        pool.step(
+            pool.at_leaf, [](Walk& walk) { prefetch(walk.next_leaf()); },
+            [&](Walk& walk) { return walk.visit_leaf(scene); });
+        pool.step(pool.at_other, nothing, [&](Walk& walk) { return walk.visit_other(scene); });
     }
 }
 

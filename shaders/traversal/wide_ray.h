@@ -6,6 +6,12 @@
 
 namespace weft {
 
+/// Covers the rounding of two distances to planes.
+constexpr float SLAB_MARGIN = 1 + 8 * ROUNDING;
+/// A direction's component counts as at least this share of its largest, so that no infinity
+/// arises.
+constexpr float LEAST_COMPONENT = 1e-12f;
+
 /// Its axes are rotated so that the one along which it runs fastest comes last. Each eight words
 /// are worked out as one vector.
 struct alignas(32) WideRay {
@@ -35,9 +41,8 @@ struct alignas(32) WideRay {
         EightWords turned = permute(whole, turn);
         store_vector(origin, turned);
 
-        // A zero component becomes one too small to matter, so that no infinity arises.
         EightWords divisor = permute(turned, EightWords{5, 5, 5, 3, 4, 5, 5, 5});
-        EightFloats least = max_component(size) * 1e-12f - EightFloats{};
+        EightFloats least = max_component(size) * LEAST_COMPONENT - EightFloats{};
         divisor = EightWords(max(EightFloats(divisor & ~SIGN), least)) | (divisor & SIGN);
         EightFloats along = -EightFloats(permute(turned, EightWords{3, 4, 5, 3, 4, 5, 5, 5}));
         along = __builtin_shufflevector(along, 1 - EightFloats{}, 0, 1, 2, 11, 12, 13, 14, 15);

@@ -1,4 +1,4 @@
-// The watertight test of `triangle.h`, for one ray and a leaf's triangles.
+// The watertight test of `triangle.h`, with a ray and a triangle in each lane.
 #pragma once
 
 #include "traversal/wide_ray.h"
@@ -21,19 +21,34 @@ struct Turned {
     }
 };
 
-struct LeafTest {
-    /// Relative to the ray's origin.
+/// What the test needs of the rays. `WideRay` explains the shear.
+struct TurnedRays {
+    Turned direction;
+    Floats shear[2], t_max;
+
+    static INLINE TurnedRays of(const WideRay& ray) {
+        const float* d = ray.direction;
+        return {{spread(d[0]), spread(d[1]), spread(d[2])},
+                {spread(ray.shear[0]), spread(ray.shear[1])},
+                spread(ray.t_max)};
+    }
+};
+
+struct TriangleTest {
+    const TurnedRays& rays;
+    /// Relative to the rays' origins.
     Turned corners[3];
     /// For each corner, the edge function of the opposite edge.
     Floats weights[3];
 
-    INLINE LeafTest(const WideLeaf& leaf, const WideRay& ray) {
+    /// `to_corner(corner, axis)` gives how far that lies from the origins.
+    template <class ToCorner>
+    INLINE TriangleTest(const TurnedRays& rays, ToCorner to_corner) : rays(rays) {
         Floats across[3], up[3];
         UNROLL for (u32 i = 0; i < 3; ++i) {
-            corners[i] = {ray.to_corners(leaf, i, 0), ray.to_corners(leaf, i, 1),
-                          ray.to_corners(leaf, i, 2)};
-            across[i] = multiply_add(corners[i].z, spread(ray.shear[0]), corners[i].x);
-            up[i] = multiply_add(corners[i].z, spread(ray.shear[1]), corners[i].y);
+            corners[i] = {to_corner(i, 0), to_corner(i, 1), to_corner(i, 2)};
+            across[i] = multiply_add(corners[i].z, rays.shear[0], corners[i].x);
+            up[i] = multiply_add(corners[i].z, rays.shear[1], corners[i].y);
         }
         UNROLL for (u32 i = 0; i < 3; ++i) {
             u32 a = (i + 1) % 3, b = (i + 2) % 3;
@@ -41,7 +56,7 @@ struct LeafTest {
         }
     }
 
-    /// Whether the ray's line passes through each triangle.
+    /// Whether each ray's line passes through its triangle.
     INLINE Mask inside() const {
         return (min(weights[0], min(weights[1], weights[2])) >= 0) |
                (max(weights[0], max(weights[1], weights[2])) <= 0);
@@ -50,12 +65,23 @@ struct LeafTest {
     /// Zero for a triangle that is seen edge-on.
     INLINE Floats total() const { return weights[0] + weights[1] + weights[2]; }
 
-    INLINE Floats distances(const WideRay& ray) const {
-        Turned direction = {spread(ray.direction[0]), spread(ray.direction[1]),
-                            spread(ray.direction[2])};
-        Turned normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-        Floats facing = direction.dot(normal), distance = corners[0].dot(normal) / facing;
-        return facing > 0 ? distance * BACK_FACE_DELAY : distance;
+    INLINE Turned normal() const {
+        return (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+    }
+
+    INLINE Mask shows_back() const { return rays.direction.dot(normal()) > 0; }
+
+    /// To each triangle, or the ray's `t_max` where it does not meet it before that.
+    INLINE Floats distances() const {
+        Floats distance = corners[0].dot(normal()) / rays.direction.dot(normal());
+        distance = shows_back() ? distance * BACK_FACE_DELAY : distance;
+        Mask met = inside() & (total() != 0) & (distance > 0) & (distance < rays.t_max);
+        return met ? distance : rays.t_max;
+    }
+
+    INLINE Vec2 barycentrics(u32 lane) const {
+        auto in_lane = [&](Floats x) { return permute(x, Words{} + lane)[0]; };
+        return {in_lane(weights[1]) / in_lane(total()), in_lane(weights[2]) / in_lane(total())};
     }
 };
 

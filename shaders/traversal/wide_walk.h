@@ -12,11 +12,8 @@ namespace weft {
 constexpr u32 WALK_ENDS = 0;
 constexpr u32 INSTANCE_ENDS = NONE << WIDE_KIND_BITS | WIDE_OTHER;
 
-/// Covers the rounding of two distances to planes.
-constexpr float SLAB_MARGIN = 1 + 8 * ROUNDING;
-
-/// With `AnyHit`, the first hit ends it. Only with `Extras` may a triangle let the ray through, a
-/// leaf hold curves, or anything move.
+/// With `AnyHit`, the first hit ends it, and may lack its barycentrics. Only with `Extras` may a
+/// triangle let the ray through, a leaf hold curves, or anything move.
 template <bool AnyHit, bool Extras>
 struct alignas(64) WideWalk {
     /// Each level leaves all but one of its children. Whole vectors are read and written at both
@@ -74,9 +71,24 @@ struct alignas(64) WideWalk {
         return {local->origin, local->direction, ray.t_max, ray.seed, local->time};
     }
 
+    /// Where the top would be without its entry, and without those next that lie behind the hit.
+    INLINE u32 below_top() const {
+        if (AnyHit) return top - 1;
+        Floats below = load_vector<Floats>(entries + top - LANES);
+        return top - LANES + top_bit(bits_of(~(below > ray.t_max * SLAB_MARGIN)) | 1);
+    }
+
+    INLINE bool is_blocked() const { return AnyHit && query->hit.found(); }
+
+    /// Takes off the top, once its primitives have been tested.
+    INLINE u32 pop() {
+        top = without_branch(is_blocked(), 0u, below_top());
+        return next();
+    }
+
     /// Replaces the node on top by those of its children that the ray meets, erring towards a hit.
     INLINE u32 visit_node() {
-        size_t base = top;
+        u32 base = top, without_children = below_top();
         const WideNode& node = next_node();
         Floats enter = {}, leave = spread(ray.t_max);
         UNROLL for (u32 axis = 0; axis < 3; ++axis) {
@@ -90,24 +102,13 @@ struct alignas(64) WideWalk {
         order = compress(order, bits);
         store_vector(stack + base, permute(node.children, order));
         if (!AnyHit) store_vector(entries + base, permute(enter, order));
-        top = base + count_ones(bits) - 1;
+        top = without_branch(AnyHit || bits != 0, base + count_ones(bits) - 1, without_children);
         return next();
     }
 
     INLINE void accept(const Hit& found) {
         query->hit = found;
         ray.t_max = found.distance;
-        if (AnyHit) {
-            top = 0;
-            return;
-        }
-        // Drops what lies behind the hit from the top of the stack. The rest fails when visited.
-        size_t base = top - (LANES - 1);
-        Floats distances = load_vector<Floats>(entries + base);
-        u32 bits = bits_of(distances <= found.distance * SLAB_MARGIN);
-        store_vector(stack + base, compress(load_vector<Words>(stack + base), bits));
-        store_vector(entries + base, compress(distances, bits));
-        top = base + count_ones(bits) - 1;
     }
 
     /// Takes the leaf on top, and tests its triangles or pieces.
@@ -116,32 +117,36 @@ struct alignas(64) WideWalk {
         if (Extras && later)
             blend_leaves(next_leaf(), later[next() >> WIDE_KIND_BITS], share, blended);
         const WideLeaf& leaf = Extras && later ? blended : next_leaf();
-        top -= 1;
         if (Extras && uses(scene, FEATURE_CURVES) && holds_pieces(leaf))
             return visit_pieces(scene, leaf);
-        LeafTest test(leaf, ray);
-        Mask inside = test.inside();
-        if (bits_of(inside) == 0) return next();
-        Floats total = test.total(), distances = test.distances(ray);
-        u32 bits = bits_of(inside & (distances > 0) & (distances < ray.t_max) & (total != 0));
-        for (; bits != 0; bits &= bits - 1) {
-            u32 lane = __builtin_ctz(bits), entry = leaf.triangles[lane];
-            Vec2 at = {test.weights[1][lane] / total[lane], test.weights[2][lane] / total[lane]};
-            Hit found = {distances[lane], entry >> PRIMITIVE_FLAG_BITS, instance, at};
-            if (!(found.distance < ray.t_max)) continue;
-            if (!Extras || !may_pass(scene, entry, *local) || stops_at(scene, found)) accept(found);
+        TurnedRays rays = TurnedRays::of(ray);
+        TriangleTest test(rays,
+                          [&](u32 corner, u32 axis) { return ray.to_corners(leaf, corner, axis); });
+        for (Floats distances = test.distances();;) {
+            Floats nearest = least(distances);
+            u32 lane = __builtin_ctz(bits_of(distances == nearest) | 1 << (LANES - 1));
+            u32 entry = leaf.triangles[lane];
+            Vec2 at = AnyHit && !Extras ? Vec2{0, 0} : test.barycentrics(lane);
+            Hit found = {nearest[0], entry >> PRIMITIVE_FLAG_BITS, instance, at}, unwanted;
+            bool is_nearer = found.distance < ray.t_max;
+            if (Extras && may_pass(scene, entry, *local) && is_nearer && !stops_at(scene, found)) {
+                distances[lane] = ray.t_max;
+                continue;
+            }
+            *without_branch(is_nearer, &query->hit, &unwanted) = found;
+            ray.t_max = found.distance;
+            return pop();
         }
-        return next();
     }
 
     INLINE u32 visit_pieces(const SceneView& scene, const WideLeaf& leaf) {
         CapsuleTest test(leaf, ray);
         u32 bits = bits_of(test.met & (test.nearest < ray.t_max));
-        for (; bits != 0 && top != 0; bits &= bits - 1) {
+        for (; bits != 0 && !is_blocked(); bits &= bits - 1) {
             u32 lane = __builtin_ctz(bits);
             if (test.nearest[lane] < ray.t_max) test_piece(scene, leaf, lane);
         }
-        return next();
+        return pop();
     }
 
     OUTLINE void test_piece(const SceneView& scene, const WideLeaf& leaf, u32 lane) {
@@ -154,8 +159,8 @@ struct alignas(64) WideWalk {
     }
 
     /// Enters or leaves an instance, or tests a quadric.
-    OUTLINE u32 visit_other(const SceneView& scene) {
-        u32 child = stack[top--], index = child >> WIDE_KIND_BITS;
+    INLINE u32 visit_other(const SceneView& scene) {
+        u32 child = next(), index = child >> WIDE_KIND_BITS;
         if (child == INSTANCE_ENDS) {
             float t_max = ray.t_max;
             aim(query->ray, scene.root);
@@ -170,15 +175,15 @@ struct alignas(64) WideWalk {
             aim(placed, entered.block);
             if (Extras && deforms(scene, entered.block))
                 enter_slice(Slices::of(entered.block, placed.time));
-            entries[++top] = 0;
+            entries[top] = 0;
             stack[top] = INSTANCE_ENDS;
-            stack[++top] = WIDE_NODE;
+            return stack[++top] = WIDE_NODE;
         } else {
             const Quadric* quadrics = block_of(scene, instance).quadrics;
             float distance = quadric_stop(scene, quadrics, instance, index, local_ray());
             if (distance > 0) accept({distance, index | HIT_QUADRIC, instance, {0, 0}});
         }
-        return next();
+        return pop();
     }
 };
 
