@@ -12,6 +12,8 @@ constexpr u32 TRIAL_SAMPLES = 16;
 struct Verdict {
     /// The relative variance of one sample, as a mean over the pixels that found light.
     float noise;
+    /// The share of those pixels in which one sample found most of the light.
+    float fireflies;
     /// The factor that brings the picture to middle grey.
     float exposure;
 };
@@ -21,6 +23,7 @@ struct PilotState {
     /// Sums over the trial's pixels that found light.
     u64 noise;
     u64 lit_pixels;
+    u64 fireflies;
     float exposure;
     u32 padding;
 };

@@ -20,7 +20,7 @@ INLINE void aim_pilot(const PilotView& pilot, u32 index) {
     state.control.report.samples = pilot.samples_per_pixel;
     state.control.launch_pixels = pilot.pixels;
     state.control.report.cursor = state.control.next_path = 0;
-    state.noise = state.lit_pixels = 0;
+    state.noise = state.lit_pixels = state.fireflies = 0;
     for (u32& bin : state.control.meter) bin = 0;
 }
 
@@ -57,12 +57,14 @@ INLINE void judge_trial(const PilotView& pilot, u32 pixel) {
     float noise = moments.variance / (square(moments.mean) + 0.01f / square(state.exposure));
     add_to(&state.noise, u64(min(noise, float(TRIAL_SAMPLES)) * NOISE_UNIT));
     add_to(&state.lit_pixels, 1);
+    if (noise > TRIAL_SAMPLES / 2) add_to(&state.fireflies, 1);
 }
 
 INLINE void report_trial(const PilotView& pilot, u32) {
     const PilotState& state = *pilot.state;
-    float noise = float(state.noise) / NOISE_UNIT / max(float(state.lit_pixels), 1.0f);
-    *pilot.verdict = {noise, state.exposure};
+    float pixels = max(float(state.lit_pixels), 1.0f);
+    *pilot.verdict = {float(state.noise) / NOISE_UNIT / pixels, float(state.fireflies) / pixels,
+                      state.exposure};
 }
 
 }  // namespace weft

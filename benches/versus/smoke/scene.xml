@@ -5,7 +5,8 @@
     <default name="resx" value="1280"/>
     <default name="resy" value="720"/>
 
-    <integrator type="volpath">
+    <!-- In a grid, volpath gives NaN wherever the multijitter sampler rounds a number up to 1. -->
+    <integrator type="volpathmis">
         <integer name="max_depth" value="64"/>
     </integrator>
     <sensor type="perspective">

@@ -21,6 +21,8 @@ use crate::scene::{Guiding, Settings};
 
 /// From this `Verdict::noise` on, the light counts as hard to reach, and a field is trained.
 const HARD_NOISE: f32 = 1.5;
+/// From this `Verdict::fireflies` on, adaptive sampling must take care not to lose their light.
+const MANY_FIREFLIES: f32 = 0.01;
 /// A field is used if it leaves no more than this share of the noise, since guided paths cost more.
 const USEFUL_SHARE: f32 = 0.8;
 /// How many pilot launches may be queued.
@@ -120,7 +122,8 @@ impl Trainer {
                 }
                 Phase::Trying if idle => {
                     let verdict = self.verdict();
-                    tracing.film.view.is_hard = is_hard(verdict).into();
+                    tracing.film.view.is_hard =
+                        (is_hard(verdict) || verdict.fireflies >= MANY_FIREFLIES).into();
                     match is_wanted(settings, verdict) {
                         true => Phase::Compiling(verdict),
                         false => Phase::Settled,

@@ -6,8 +6,11 @@ use super::stage::{
     Picture, assert_near, cube, diffuse, emitter, grey, hung, parallel_view, placed, square,
 };
 use super::swatches::{RUST, disney, facets, glass, mirror, pbr, plastic, sheet};
+use crate::render::film::Goal;
+use crate::render::guiding::{Advice, Trainer};
+use crate::render::tracing::Tracing;
 use crate::scene::{Distribution, Material, Pbr, Rgb, Scene, Settings, Shape, Surface};
-use crate::{Camera, Device, Guiding, Light, Limits, Medium, Renderer};
+use crate::{Camera, Device, Guiding, Light, Limits, LoadOptions, Medium, Renderer};
 
 on_every_backend!(
     guiding_keeps_the_light_of_every_material,
@@ -17,6 +20,7 @@ on_every_backend!(
     easy_and_short_renders_are_left_alone,
     guided_films_depend_only_on_their_samples,
     adaptive_sampling_keeps_the_mean_of_hard_light,
+    fireflies_in_part_of_a_picture_count_as_hard_light,
 );
 
 /// A closed room from z = 0 to 2, under a sky, with a skylight of this width. The camera sees its
@@ -158,4 +162,23 @@ fn adaptive_sampling_keeps_the_mean_of_hard_light(device: &Device) {
     let pixels = renderer.render().unwrap().radiance().iter().map(|&it| it.into()).collect();
     let expected = picture(device, &scene, Guiding::On, 0, 128).mean();
     assert_near(Picture { pixels, width: 64 }.mean(), expected, 0.04, "adaptive");
+}
+
+fn fireflies_in_part_of_a_picture_count_as_hard_light(device: &Device) {
+    let is_hard = |scene: &Scene| {
+        let settings =
+            Settings { width: 160, height: 128, limits: Limits::NONE, ..scene.settings() };
+        let mut trainer = Trainer::default();
+        let mut tracing = Tracing::new(device, scene, &settings).unwrap();
+        let goal = Goal { limits: settings.limits, exposure: 1.0, metered: false };
+        tracing.restart(&scene.camera, &settings, &goal).unwrap();
+        while trainer.advance(&mut tracing, &settings, true).unwrap() == Advice::Wait {
+            trainer.poll(&tracing).unwrap();
+        }
+        assert_eq!(trainer.bytes(), 0, "it is not noisy enough to be guided");
+        tracing.film.view.is_hard != 0
+    };
+    let wax = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/versus/subsurface/scene.xml");
+    assert!(is_hard(&Scene::load(wax, &LoadOptions::default()).unwrap()));
+    assert!(!is_hard(&room(4.0)));
 }
