@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 LAUNCHES = {"initial", "refine"}
-TRACE_STAGES = LAUNCHES | {"pilot", "select", "snapshot"}
+TRACE_STAGES = LAUNCHES | {"pilot", "select"}
+# It runs on either stream.
+SNAPSHOT = "snapshot"
 COPY = "copy to host"
 # NVTX_EVENTS.eventType
 SCOPE, RANGE = 59, 60
@@ -114,7 +116,7 @@ class Report:
 
 def check_names(report: Report) -> Iterator[Check]:
     counts = Counter(each.name for each in report.scopes if each.start >= report.start)
-    missing = sorted((TRACE_STAGES - {"pilot"} | {"tone map", COPY}) - counts.keys())
+    missing = sorted((TRACE_STAGES - {"pilot"} | {SNAPSHOT, "tone map", COPY}) - counts.keys())
     listed = ", ".join(f"{name} ×{count}" for name, count in counts.items())
     yield not missing, f"no range named {', '.join(missing)}" if missing else f"ranges: {listed}"
     numbers = [int(each.name.split()[1].rstrip(":")) for each in report.passes]
@@ -129,9 +131,9 @@ def check_names(report: Report) -> Iterator[Check]:
 
 def check_streams(report: Report) -> Iterator[Check]:
     tracing = [each for each in report.work if each.stage in TRACE_STAGES]
-    post = [each for each in report.work if each.stage and each.stage not in TRACE_STAGES]
+    post = [each for each in report.work if each.stage not in TRACE_STAGES | {SNAPSHOT, ""}]
     traced_on, posted_on = report.streams_of(tracing), report.streams_of(post)
-    yield traced_on == ["weft trace"], f"tracing and snapshots run on {traced_on}"
+    yield traced_on == ["weft trace"], f"tracing runs on {traced_on}"
     yield posted_on == ["weft post"], f"post work runs on {posted_on}"
 
     launches = [each for each in tracing if each.stage in LAUNCHES and each.is_ray_tracing()]
@@ -148,7 +150,8 @@ def check_streams(report: Report) -> Iterator[Check]:
         f"post kernels: {beside} beside tracing launches and {len(inside) - beside} between them;"
         f" copies to the host: {copies_beside} of {len(copies)} beside one",
     )
-    first_snapshot = next((each.start for each in tracing if each.stage == "snapshot"), report.end)
+    snapshots = (each.start for each in report.work if each.stage == SNAPSHOT)
+    first_snapshot = next(snapshots, report.end)
     refining = [each for each in launches if each.stage == "refine"]
     is_prompt = bool(refining) and first_snapshot < refining[0].start
     yield (

@@ -126,6 +126,9 @@ struct Control {
     u32 launch_pixels;
     /// The first of the launch's paths that no thread has taken.
     u32 next_path;
+    /// Becomes 1 when the launch's tail begins, in which it leaves more and more of a GPU idle.
+    u32 in_tail;
+    u32 padding;
     /// Whether a pass has just ended, so that the selection kernels have work.
     u32 selecting;
     u32 list_length;
@@ -171,7 +174,7 @@ struct FilmView {
     float first_exposure;
     /// Whether the background is a backdrop that is to be shown in its own colour.
     u32 has_backdrop;
-    /// Whether a trial has found that the light is hard to reach.
+    /// Whether a trial has found that the light is hard to reach, or comes in fireflies.
     u32 is_hard;
     u32 padding;
 };
@@ -206,18 +209,6 @@ struct alignas(16) Launch {
     /// `tasks`.
     u32 initial;
     u32 padding;
-};
-
-/// The arguments of the cuda backend's kernels, some of whose blocks make way for the post stream.
-struct alignas(16) PersistentLaunch {
-    Launch launch;
-    /// While these differ the post stream has work.
-    const u32* frames_finished;
-    u32 frames_begun;
-    /// The blocks in this range make way for that work.
-    u32 first_yielding_block;
-    u32 yielding_blocks;
-    u32 padding[3];
 };
 
 }  // namespace weft

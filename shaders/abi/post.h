@@ -29,13 +29,6 @@ struct SnapshotArguments {
     SnapshotView snapshot;
 };
 
-/// Tells the tracing kernels how many frames the post stream has finished.
-struct Announcement {
-    u32* counter;
-    u32 value;
-    u32 padding;
-};
-
 /// What the filter compares of two pixels, besides their light; `post/guide.h` packs it.
 struct alignas(16) PackedGuide {
     u32 words[3];

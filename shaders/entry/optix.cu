@@ -2,8 +2,7 @@
 #define WEFT_OPTIX
 
 #include "hits/hits.h"
-#include "integrator/vertex.h"
-#include "traversal/optix_traversal.h"
+#include "integrator/optix_loop.h"
 
 extern "C" {
 /// Path tracing reads only its first member.
@@ -11,51 +10,6 @@ __constant__ weft::HitLaunch weft_launch;
 }
 
 namespace weft {
-
-/// Where the GPU can, gathers the threads that have traced a shadow ray, those that have missed,
-/// and those that have hit each material. The host fills in the placeholder.
-INLINE void reorder_by_hit(const SceneView& scene, bool on_shadow, const Hit& hit) {
-    constexpr u32 HINT_BITS = 5, MATERIALS = (1 << HINT_BITS) - 2;
-    u32 reorders;
-    asm("mov.u32 %0, WEFT_REORDERS;" : "=r"(reorders));
-    if (reorders == 0) return;
-    u32 hint = on_shadow ? 0 : 1;
-    if (!on_shadow && hit.found())
-        hint = 2 + part_at(scene, hit.instance, hit.primitive).material % MATERIALS;
-    optix::reorder(hint, HINT_BITS);
-}
-
-/// Each turn traces one ray, to a light or to the path's next vertex, so that no thread idles
-/// through its neighbours' shadow rays. The launch's size is only a hint: threads take paths until
-/// the device's own count is used up.
-INLINE void generate_rays(const Launch& launch) {
-    u32 size = launch_size(launch);
-    Path path = {};
-    Passage passage = {};
-    Hit kept = {};
-    ShadowRay shadow = {};
-    while (true) {
-        bool on_shadow = shadow.exists(), present = true;
-        if (!path.alive && !on_shadow) {
-            u32 index = atomicAdd(&launch.control->next_path, 1);
-            if (index >= size) return;
-            start_path(launch, index, path, passage);
-            if (!path.alive) continue;
-        }
-        Hit hit = kept;
-        if (on_shadow || !keeps_hit(launch.scene, passage.ahead)) {
-            hit = trace_ray(launch.scene, select(on_shadow, shadow.ray, path.ray),
-                            on_shadow && !shadow.ordered);
-            reorder_by_hit(launch.scene, on_shadow, hit);
-        }
-        if (on_shadow) {
-            resolve_shadow_ray(launch, shadow, occlusion_by(launch.scene, shadow, hit), hit);
-        } else {
-            kept = hit;
-            visit_vertex(launch, hit, path, passage, shadow, present);
-        }
-    }
-}
 
 INLINE u32 current_instance() {
     return uses(weft_launch.launch.scene, FEATURE_INSTANCES) ? optix::instance_id() : 0;
@@ -85,7 +39,10 @@ INLINE BvhPrimitive current_entry(const SceneView& scene, const Block& block) {
 
 using namespace weft;
 
-extern "C" __global__ void __raygen__trace() { generate_rays(weft_launch.launch); }
+extern "C" __global__ void __raygen__trace() {
+    generate_rays(weft_launch.launch);
+    weft_launch.launch.control->in_tail = 1;
+}
 
 extern "C" __global__ void __raygen__hits() { record_hit(weft_launch, optix::launch_index()); }
 

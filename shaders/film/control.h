@@ -52,7 +52,7 @@ INLINE void begin_launch(const FilmView& film, u32) {
     // those of the initial pass itself, since it must know where that pass ends.
     if (!film.initial && left > most) most = divide_up(left, divide_up(left, most));
     control.launch_pixels = min(left, most);
-    control.next_path = 0;
+    control.next_path = control.in_tail = 0;
 }
 
 INLINE void end_launch(const FilmView& film, u32) {

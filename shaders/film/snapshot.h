@@ -38,10 +38,4 @@ INLINE void clear_stop_flags(const SnapshotView& snapshot, u32 index) {
     snapshot.details[index].x = fabsf(snapshot.details[index].x);
 }
 
-/// Holds the post stream back while the next launch's blocks take their places. Blocks that came
-/// to lie between those of a post kernel would leave the registers too fragmented for the others.
-INLINE void give_way(const u32& cycles, u32) { idle_for(cycles); }
-
-INLINE void announce(const Announcement& arguments, u32) { *arguments.counter = arguments.value; }
-
 }  // namespace weft

@@ -63,11 +63,6 @@ INLINE float multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c)
 /// A product that is never fused into a following sum.
 INLINE float rounded_product(float a, float b) { return __fmul_rn(a, b); }
 
-INLINE void idle_for(u32 cycles) {
-    for (long long start = clock64(); clock64() - start < cycles;) {
-    }
-}
-
 /// Reads memory that no running kernel writes, 16 bytes at a time.
 template <class T>
 INLINE T load(const T* from) {
@@ -112,9 +107,6 @@ INLINE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 INLINE float multiply_add(float a, float b, float c) { return a * b + c; }
 #endif
 INLINE float rounded_product(float a, float b) { return a * b; }
-
-/// Only a GPU's streams need to be held back.
-INLINE void idle_for(u32) {}
 
 template <class T>
 INLINE const T& load(const T* from) {

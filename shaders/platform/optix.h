@@ -28,8 +28,9 @@ constexpr unsigned RAY_FLAG_CULL_BACK_FACING_TRIANGLES = 1u << 4;
     WEFT_OPTIX_READ(, float, "=f", name##_y, intrinsic "_y") \
     WEFT_OPTIX_READ(, float, "=f", name##_z, intrinsic "_z")
 
-// The number of a ray-generation thread.
+// The number of a ray-generation thread, and how many there are.
 WEFT_OPTIX_READ(, unsigned, "=r", launch_index, "_optix_get_launch_index_x")
+WEFT_OPTIX_READ(, unsigned, "=r", launch_width, "_optix_get_launch_dimension_x")
 
 // For intersection and any-hit programs. The first two each define `_x()`, `_y()` and `_z()`.
 WEFT_OPTIX_READ_XYZ(object_ray_origin, "_optix_get_object_ray_origin")

@@ -157,6 +157,20 @@ impl Stream {
         }
     }
 
+    /// On a GPU, makes later work wait until the word at `flag` is 1. The CPU's streams do not wait,
+    /// since the system shares the cores between them.
+    ///
+    /// # Safety
+    /// The word must stay valid meanwhile. Work that is queued already must set it, and none may clear
+    /// it before this stream has gone on.
+    pub unsafe fn wait_for_flag(&self, flag: Address) -> Result<()> {
+        match self {
+            Self::Cpu(_) => Ok(()),
+            // SAFETY: the caller's promise.
+            Self::Gpu(stream) => unsafe { stream.wait_for_flag(flag) },
+        }
+    }
+
     /// Blocks the host until the stream is idle.
     pub fn finish(&self) -> Result<()> {
         match self {

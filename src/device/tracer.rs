@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::compiler::{Compiler, Variant};
-use super::{Device, Event, Stream};
+use super::{Device, Stream};
 use crate::abi;
 use crate::error::Result;
 
@@ -32,17 +32,6 @@ pub(crate) trait Tracer: Send {
         launch: &abi::HitLaunch,
         pixels: u32,
     ) -> Result<()>;
-
-    /// Is called before a frame's kernels are queued on the post stream.
-    fn before_post(&mut self, _post: &Stream) -> Result<()> {
-        Ok(())
-    }
-
-    /// Makes later launches give way to the kernels on the post stream, which end at `done`.
-    ///
-    /// # Safety
-    /// This must stay alive until the post stream has run all that it holds afterwards.
-    unsafe fn yield_to_post(&mut self, trace: &Stream, post: &Stream, done: &Event) -> Result<()>;
 }
 
 /// The tracers that a renderer has used. All are kept, so changing to another waits for no stream.
@@ -50,7 +39,6 @@ pub(crate) struct Tracers {
     compiler: Arc<Compiler>,
     is_gpu: bool,
     linked: HashMap<Variant, Box<dyn Tracer>>,
-    latest: Variant,
     /// The features that the general kernels are standing in for, and since when.
     standing_in: Option<(u32, Instant)>,
 }
@@ -62,16 +50,15 @@ impl Tracers {
             compiler: device.compiler.clone(),
             is_gpu: device.processor.is_gpu(),
             linked: HashMap::new(),
-            latest: Variant::General,
             standing_in: None,
         };
-        tracers.latest = tracers.prepare(features)?;
+        tracers.prepare(features)?;
         Ok(tracers)
     }
 
     /// Makes sure that scenes with these features can be launched. That waits for the compiler only
     /// if no kernels that cover them are ready.
-    pub fn prepare(&mut self, features: u32) -> Result<Variant> {
+    pub fn prepare(&mut self, features: u32) -> Result<()> {
         let exact = Variant::Exact(features);
         let is_ready = |variant| self.compiler.ready(variant).is_some();
         let stands_in = is_ready(Variant::General) && !is_ready(exact) && !exact.is_extended();
@@ -80,7 +67,7 @@ impl Tracers {
         if !self.linked.contains_key(&variant) {
             self.linked.insert(variant, self.compiler.compile(variant)?.tracer()?);
         }
-        Ok(variant)
+        Ok(())
     }
 
     /// Returns whether such scenes can be launched with a guiding field. It waits for the compiler,
@@ -102,8 +89,7 @@ impl Tracers {
     pub fn for_launch(&mut self, scene: &abi::SceneView) -> Result<&mut dyn Tracer> {
         let features = scene.features;
         if self.is_gpu && scene.field.cdfs != 0 {
-            self.latest = Variant::Guided(features);
-            return Ok(self.latest());
+            return Ok(self.linked(Variant::Guided(features)));
         }
         let exact = Variant::Exact(features);
         if self.is_gpu && !self.linked.contains_key(&exact) {
@@ -115,12 +101,11 @@ impl Tracers {
                 self.compiler.start(exact);
             }
         }
-        self.latest = if self.linked.contains_key(&exact) { exact } else { Variant::General };
-        Ok(self.latest())
+        let variant = if self.linked.contains_key(&exact) { exact } else { Variant::General };
+        Ok(self.linked(variant))
     }
 
-    /// The one that `for_launch` gave last.
-    pub fn latest(&mut self) -> &mut dyn Tracer {
-        self.linked.get_mut(&self.latest).expect("the features were prepared").as_mut()
+    fn linked(&mut self, variant: Variant) -> &mut dyn Tracer {
+        self.linked.get_mut(&variant).expect("the features were prepared").as_mut()
     }
 }

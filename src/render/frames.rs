@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::frame::Origin;
 use super::pose::Pose;
-use super::post::{FilmRecord, FinishedFrame, PostOrder, PostStream, Stage, Temporal};
+use super::post::{FilmRecord, FinishedFrame, PostOrder, PostStream, Stage, Temporal, Timing};
 use super::progress::History;
 use super::tracing::Tracing;
 use super::{Capture, Frame, Progress};
@@ -19,6 +19,10 @@ use crate::scene::{Denoiser, Look, Scene};
 const MOST_LEASES: usize = 12;
 /// Previews that are on their way, waiting to be taken, and being shown.
 const RESERVED_PREVIEWS: usize = 6;
+/// Previews that are late are made up for, unless this many are.
+const MOST_OWED: f64 = 3.0;
+/// Before all times of the clock.
+const AT_ONCE: f64 = 0.0;
 
 /// Where post work runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -51,19 +55,18 @@ pub enum Previews {
     EveryPassUncopied,
 }
 
-/// A frame between its snapshot and the host.
-struct Pending {
-    origin: Origin,
-    /// Launches before its snapshot whose reports are still to come.
-    launches_ahead: usize,
-    /// The clock's time when its film began.
-    began: f64,
-    serial: bool,
+/// What the host knows of a film, as its reports leave it.
+pub(super) struct FilmSoFar {
+    pub origin: Origin,
+    /// Launches whose reports are still to come.
+    pub launches_ahead: usize,
+    /// The clock's time when the film began.
+    pub began: f64,
 }
 
 pub(super) struct Frames {
     post: PostStream,
-    look: Look,
+    pub look: Look,
     pub schedule: Schedule,
     pub previews: Previews,
     temporal: Temporal,
@@ -73,8 +76,10 @@ pub(super) struct Frames {
     reserved: Option<Capture>,
     /// Whether the film or the look has changed since the last preview.
     pub outdated: bool,
-    pub next_preview: f64,
-    pending: VecDeque<Pending>,
+    /// When the next preview is due, on the renderer's clock.
+    next_preview: f64,
+    /// The frames between their snapshots and the host.
+    pending: VecDeque<(FilmSoFar, Timing)>,
     pub captured: VecDeque<Frame>,
     pub preview: Option<Frame>,
 }
@@ -91,7 +96,7 @@ impl Frames {
             requests: VecDeque::new(),
             reserved: None,
             outdated: false,
-            next_preview: 0.0,
+            next_preview: AT_ONCE,
             pending: VecDeque::new(),
             captured: VecDeque::new(),
             preview: None,
@@ -116,7 +121,7 @@ impl Frames {
             planes: request.unwrap_or(Capture::DISPLAY).planes(),
             on_device: request.is_some_and(|capture| capture.on_device),
             is_preview: request.is_none(),
-            serial: self.schedule == Schedule::Serial,
+            timing: if self.schedule == Schedule::Serial { Timing::Serial } else { Timing::AtOnce },
             uncopied: request.is_none() && self.previews == Previews::EveryPassUncopied,
             temporal: match (self.temporal, request) {
                 (Temporal::Previews, Some(_)) => Temporal::Off,
@@ -187,10 +192,15 @@ impl Frames {
         order.map_or(Ok(()), |order| self.post.reserve(tracing, &order, 0))
     }
 
-    /// The launches that frames were waiting on will never report. The next preview is due at once.
+    /// The launches that frames were waiting on will never report.
     pub fn forget_launches(&mut self) {
-        self.pending.iter_mut().for_each(|pending| pending.launches_ahead = 0);
-        self.next_preview = 0.0;
+        self.pending.iter_mut().for_each(|(film, _)| film.launches_ahead = 0);
+        self.hurry_preview();
+    }
+
+    /// Makes the next preview due, and has it made without waiting for a launch's tail.
+    pub fn hurry_preview(&mut self) {
+        self.next_preview = AT_ONCE;
     }
 
     /// Whether frames are on their way, or still to be started.
@@ -201,77 +211,97 @@ impl Frames {
     }
 
     pub fn awaits_capture(&self) -> bool {
-        !self.requests.is_empty() || self.pending.iter().any(|pending| !pending.origin.is_preview)
+        !self.requests.is_empty() || self.pending.iter().any(|(film, _)| !film.origin.is_preview)
     }
 
-    /// Whether tracing must pause until a snapshot could be taken.
-    pub fn holds_tracing(&self) -> bool {
-        matches!(self.previews, Previews::EveryPass | Previews::EveryPassUncopied) && self.outdated
+    /// How long a launch may take now, at this rate of previews. It gets one preview at most, and costs
+    /// a tail. Since the end of a pass cuts many launches short, they may outlast the time between two
+    /// previews, but not while those are late.
+    pub fn launch_seconds(&self, rate: f64, now: f64) -> f64 {
+        let owed = ((now - self.next_preview) * rate).clamp(0.0, MOST_OWED - 1.0);
+        (1.35 - 0.35 * owed) / rate
     }
 
-    /// Takes the snapshots that are due, behind the `launches_ahead` queued launches. `origin` gives
-    /// the state before those, and `began` the clock's time when the film began.
-    pub fn begin_due(
-        &mut self,
-        tracing: &mut Tracing,
-        launches_ahead: usize,
-        began: f64,
-        origin: impl Fn(&Look) -> Origin,
-    ) -> Result<()> {
+    /// Whether the next launch should wait until there is room for the preview that is due. Unless
+    /// every pass is to have one, it waits only while other launches keep the device busy.
+    pub fn holds_tracing(&self, now: f64, launches_ahead: usize) -> bool {
+        let may_skip = matches!(self.previews, Previews::PerSecond(_)) && launches_ahead == 0;
+        self.is_preview_due(now, false) && !self.post.has_room() && !may_skip
+    }
+
+    /// Takes the snapshots that cannot wait for a launch's tail, behind the launches that are queued.
+    pub fn begin_due(&mut self, tracing: &mut Tracing, film: &FilmSoFar) -> Result<()> {
         while self.post.has_room() {
-            let request = self.requests.pop_front();
-            if request.is_none() && !self.take_preview_turn(tracing.now(), launches_ahead == 0) {
+            let (request, idle) = (self.requests.pop_front(), film.launches_ahead == 0);
+            let is_urgent =
+                idle || self.next_preview == AT_ONCE || self.schedule == Schedule::Serial;
+            if request.is_none() && !(is_urgent && self.is_preview_due(tracing.now(), idle)) {
                 break;
             }
-            let order = self.order(request);
-            let origin = Origin { is_preview: request.is_none(), ..origin(&self.look) };
-            let film = FilmRecord::of(tracing, origin.generation, self.pose.clone());
-            self.post.begin(tracing, &order, &film)?;
-            self.pending.push_back(Pending { origin, launches_ahead, began, serial: order.serial });
+            self.begin(tracing, &self.order(request), film)?;
         }
         Ok(())
     }
 
-    fn take_preview_turn(&mut self, now: f64, idle: bool) -> bool {
-        match self.previews {
-            Previews::EveryPass | Previews::EveryPassUncopied if self.outdated => {}
-            Previews::PerSecond(rate)
-                if self.outdated
-                    && (idle || now >= self.next_preview)
-                    && self.post.leases() < MOST_LEASES =>
-            {
-                // Counting from when it was due keeps the rate, although snapshots wait for launches.
-                let due = if now - self.next_preview < 1.0 / rate {
-                    self.next_preview.min(now)
-                } else {
-                    now
-                };
-                self.next_preview = due + 1.0 / rate;
-            }
-            _ => return false,
+    /// Has a preview that is due made in the tail of the launch that is being queued.
+    pub fn begin_in_tail(&mut self, tracing: &mut Tracing, film: &FilmSoFar) -> Result<()> {
+        let is_due =
+            self.schedule == Schedule::Overlap && self.is_preview_due(tracing.now(), false);
+        if !is_due || !self.post.has_room() {
+            return Ok(());
         }
-        self.outdated = false;
-        true
+        self.begin(tracing, &PostOrder { timing: Timing::InTail, ..self.order(None) }, film)
+    }
+
+    fn begin(&mut self, tracing: &mut Tracing, order: &PostOrder, film: &FilmSoFar) -> Result<()> {
+        if order.is_preview {
+            self.take_preview_turn(tracing.now());
+        }
+        let record = FilmRecord::of(tracing, film.origin.generation, self.pose.clone());
+        self.post.begin(tracing, order, &record)?;
+        let origin = Origin { is_preview: order.is_preview, ..film.origin.clone() };
+        self.pending.push_back((FilmSoFar { origin, ..*film }, order.timing));
+        Ok(())
+    }
+
+    fn is_preview_due(&self, now: f64, idle: bool) -> bool {
+        self.outdated
+            && match self.previews {
+                Previews::Off => false,
+                Previews::PerSecond(_) => {
+                    (idle || now >= self.next_preview) && self.post.leases() < MOST_LEASES
+                }
+                Previews::EveryPass | Previews::EveryPassUncopied => true,
+            }
+    }
+
+    fn take_preview_turn(&mut self, now: f64) {
+        let period = if let Previews::PerSecond(rate) = self.previews { 1.0 / rate } else { 0.0 };
+        // Counting from when it was due keeps the rate, although snapshots wait for launches.
+        let keeps_time =
+            self.next_preview != AT_ONCE && now - self.next_preview < MOST_OWED * period;
+        let due = if keeps_time { self.next_preview.min(now) } else { now };
+        (self.next_preview, self.outdated) = (due + period, false);
     }
 
     /// Tells the frames behind a launch what it did.
     pub fn note_launch(&mut self, progress: &Progress, report: &Report) {
-        for pending in self.pending.iter_mut().filter(|pending| pending.launches_ahead > 0) {
-            pending.launches_ahead -= 1;
-            (pending.origin.progress, pending.origin.report) = (*progress, *report);
+        for (film, _) in self.pending.iter_mut().filter(|(film, _)| film.launches_ahead > 0) {
+            film.launches_ahead -= 1;
+            (film.origin.progress, film.origin.report) = (*progress, *report);
         }
     }
 
     /// Moves the frames that have reached the host to `captured` or `preview`.
     pub fn collect(&mut self, history: &mut History) -> Result<()> {
-        while self.pending.front().is_some_and(|pending| pending.launches_ahead == 0)
+        while self.pending.front().is_some_and(|(film, _)| film.launches_ahead == 0)
             && let Some(FinishedFrame { planes, stages, denoiser, exposure, scale }) =
                 self.post.poll()?
-            && let Some(Pending { mut origin, began, serial, .. }) = self.pending.pop_front()
+            && let Some((FilmSoFar { mut origin, began, .. }, timing)) = self.pending.pop_front()
         {
             let (start, end) = (stages[0].1.start, stages[stages.len() - 1].1.end);
             for (index, (name, interval)) in stages.into_iter().enumerate() {
-                history.add_span(name, index > 0 && !serial, interval);
+                history.add_span(name, index >= timing.stages_on_trace_stream(), interval);
             }
             origin.progress.seconds = end - began;
             let frame = Frame { planes, origin, latency: end - start, denoiser, exposure, scale };

@@ -12,7 +12,7 @@ use std::time::Duration;
 use self::shortage::Needing;
 use super::film::Goal;
 use super::frame::Origin;
-use super::frames::Frames;
+use super::frames::{FilmSoFar, Frames};
 use super::guiding::Trainer;
 use super::planner::{Capacity, Pace, Planner};
 use super::progress::{Earlier, History};
@@ -20,7 +20,7 @@ use super::tracing::Tracing;
 use super::{Capture, Frame, MemoryUse, Pass, Previews, Progress, Span};
 use crate::device::{Device, nvtx};
 use crate::error::{Error, Result};
-use crate::scene::{Camera, Limits, Look, Scene, Settings};
+use crate::scene::{Camera, Limits, Scene, Settings};
 
 /// A GPU's film is polled without sleeping for this long, since a small picture may take less time than
 /// a few of the system's shortest sleeps.
@@ -133,20 +133,7 @@ impl Renderer {
             self.history.add_span("pilot", false, interval);
         }
         self.frames.collect(&mut self.history)?;
-        loop {
-            if self.planner.covers_frame() {
-                self.begin_frames(began)?;
-            }
-            let held = self.planner.covers_frame() && (self.held || self.frames.holds_tracing());
-            if held || !self.tracing.has_room() || self.awaits_guiding()? {
-                break;
-            }
-            let elapsed = self.earlier.seconds + self.seconds();
-            let Some(order) = self.planner.next(elapsed, &self.pace()) else { break };
-            let launched = self.tracing.launch(order.initial, order.paths);
-            launched.inspect_err(|error| self.failure = Some(error.to_string()))?;
-            self.frames.outdated = true;
-        }
+        while self.queue_work(began)? {}
         if let Some(report) = self
             .planner
             .latest()
@@ -259,27 +246,53 @@ impl Renderer {
             .unwrap_or_else(|| self.began.map_or(0.0, |began| self.tracing.now() - began))
     }
 
-    fn begin_frames(&mut self, began: f64) -> Result<()> {
-        let (progress, report) =
-            (self.progress(), self.planner.latest().copied().unwrap_or_default());
-        let (settings, camera, generation) = (&self.settings, &self.camera, self.generation);
-        let origin = |look: &Look| Origin {
-            settings: settings.clone(),
-            camera: camera.clone(),
-            look: look.clone(),
-            progress,
-            report,
-            generation,
+    /// Enqueues the frames that are due and the next launch. Returns whether there was a launch.
+    fn queue_work(&mut self, began: f64) -> Result<bool> {
+        if self.planner.covers_frame() {
+            let film = self.film_so_far(began);
+            self.frames.begin_due(&mut self.tracing, &film)?;
+            if self.held || self.frames.holds_tracing(self.tracing.now(), film.launches_ahead) {
+                return Ok(false);
+            }
+        }
+        if !self.tracing.has_room() || self.awaits_guiding()? {
+            return Ok(false);
+        }
+        let film = self.film_so_far(began);
+        let elapsed = self.earlier.seconds + self.seconds();
+        let Some(order) = self.planner.next(elapsed, &self.pace()) else { return Ok(false) };
+        // A frame that fails must not leave the launch half queued.
+        let mut frame = Ok(());
+        let launched = self.tracing.launch(order.initial, order.paths, |tracing| {
+            if !order.initial {
+                frame = self.frames.begin_in_tail(tracing, &film);
+            }
+        });
+        launched.inspect_err(|error| self.failure = Some(error.to_string()))?;
+        self.frames.outdated = true;
+        frame.map(|()| true)
+    }
+
+    fn film_so_far(&self, began: f64) -> FilmSoFar {
+        let origin = Origin {
+            settings: self.settings.clone(),
+            camera: self.camera.clone(),
+            look: self.frames.look.clone(),
+            progress: self.progress(),
+            report: self.planner.latest().copied().unwrap_or_default(),
+            generation: self.generation,
             is_preview: false,
         };
-        self.frames.begin_due(&mut self.tracing, self.planner.queued(), began, origin)
+        FilmSoFar { origin, launches_ahead: self.planner.queued(), began }
     }
 
     fn pace(&self) -> Pace {
         // Long launches waste least on their tails, but a frame or a change must wait for one.
         let seconds = match self.frames.previews {
             Previews::Off => 0.05,
-            Previews::PerSecond(rate) => (0.8 / rate).clamp(0.002, 0.05),
+            Previews::PerSecond(rate) => {
+                self.frames.launch_seconds(rate, self.tracing.now()).clamp(0.002, 0.05)
+            }
             Previews::EveryPass | Previews::EveryPassUncopied => f64::INFINITY,
         };
         self.capacity.pace(seconds, self.tracing.launch_capacity())

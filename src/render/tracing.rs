@@ -3,19 +3,19 @@
 #![expect(unsafe_code, reason = "it launches kernels")]
 
 mod queue;
+mod tail;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub(super) use self::queue::Launched;
 use self::queue::{QUEUE_SIZE, Ticket};
+use self::tail::Handover;
 use super::camera_keys::CameraKeys;
 use super::film::{Film, FilmKernels, Goal};
 use super::hits::{Classes, DeviceMotion, hit_launch};
 use crate::abi;
-use crate::device::{
-    Clock, Device, DeviceScene, Mailbox, Preloaded, Role, Stream, Tracer, Tracers,
-};
+use crate::device::{Clock, Device, DeviceScene, Mailbox, Preloaded, Role, Stream, Tracers};
 use crate::error::Result;
 use crate::prepare::{
     Motion, Prepared, camera_view, features_in_effect, set_camera_rules, shows_backdrop, to_map,
@@ -38,6 +38,7 @@ pub(super) struct Tracing {
     kernels: FilmKernels,
     /// On the host, so that a change is seen by launches that are already queued.
     newest_generation: Mailbox<u32>,
+    handover: Handover,
     queued: VecDeque<Ticket>,
     spare: Vec<Ticket>,
 }
@@ -80,6 +81,7 @@ impl Tracing {
             tracers,
             kernels: FilmKernels::new(processor)?,
             newest_generation: Mailbox::new(processor, "the generation")?,
+            handover: Handover::new(processor)?,
             queued: VecDeque::new(),
             spare: (0..QUEUE_SIZE).map(|_| Ticket::new(processor)).collect::<Result<_>>()?,
         })
@@ -257,11 +259,6 @@ impl Tracing {
     /// Whether launches may have a guiding field. See `Tracers::prepare_guided`.
     pub fn prepare_guided(&mut self) -> Result<bool> {
         self.tracers.prepare_guided(self.launch.scene.features)
-    }
-
-    /// The tracer of the latest launch.
-    pub fn tracer(&mut self) -> &mut dyn Tracer {
-        self.tracers.latest()
     }
 }
 

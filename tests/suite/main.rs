@@ -26,6 +26,7 @@ mod motion;
 mod outputs;
 mod pbrt;
 mod post;
+mod previews;
 mod profiling;
 mod running;
 mod safety;

@@ -19,8 +19,9 @@ fn the_trace_has_one_lane_a_stream() {
         let trace = folder.json("t.json");
         let count =
             |within, name| lane(&trace, within).iter().filter(|each| each["name"] == name).count();
-        assert!(count("trace stream", "initial") > 0 && count("trace stream", "snapshot") > 1);
-        assert_eq!(count(lane_of_copies, "copy to host"), count("trace stream", "snapshot"));
+        let snapshots = ["trace stream", "post stream"].map(|within| count(within, "snapshot"));
+        assert!(count("trace stream", "initial") > 0 && snapshots[0] > 1);
+        assert_eq!(count(lane_of_copies, "copy to host"), snapshots[0] + snapshots[1]);
         let passes = lane(&trace, "trace stream")
             .into_iter()
             .filter_map(|each| each["args"]["pass"].as_u64());

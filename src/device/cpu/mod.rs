@@ -8,8 +8,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub(crate) use stream::{CpuEvent, CpuStream};
 
 use super::{
-    Acceleration, Backend, Earlier, Event, Kernel, Processor, Programs, Stream, Tracer, Variant,
-    kernels, own_bvh,
+    Acceleration, Backend, Earlier, Kernel, Processor, Programs, Stream, Tracer, Variant, kernels,
+    own_bvh,
 };
 use crate::abi;
 use crate::error::{Error, Result};
@@ -144,10 +144,5 @@ impl Tracer for CpuTracer {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { stream.launch(&self.record_hit, launch, pixels) }
-    }
-
-    /// The system shares the cores between the two streams' threads.
-    unsafe fn yield_to_post(&mut self, _: &Stream, _: &Stream, _: &Event) -> Result<()> {
-        Ok(())
     }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use self::occupancy::{Grid, Occupancy};
 use super::gpu::{Gpu, Module};
 use super::{
-    Acceleration, Backend, Buffer, Earlier, Event, Kernel, Processor, Programs, Stream, Tracer,
-    Variant, kernels, own_bvh,
+    Acceleration, Backend, Earlier, Kernel, Processor, Programs, Stream, Tracer, Variant, kernels,
+    own_bvh,
 };
 use crate::abi;
 use crate::error::Result;
@@ -19,10 +19,6 @@ const PTX: [&str; 2] = [
     include_str!("../../../shaders/ptx/trace_extended.ptx"),
 ];
 const EXTENDED_HITS_PTX: &str = include_str!("../../../shaders/ptx/hits_extended.ptx");
-/// How often the share of the GPU that yields to the post stream can be refilled with placeholders.
-const PLACEHOLDER_WAVES: u32 = 32;
-/// How long the post stream waits for the next launch's blocks to take their places.
-const GIVE_WAY_CYCLES: u32 = 60_000;
 
 pub(super) struct CudaBackend {
     gpu: Arc<Gpu>,
@@ -86,57 +82,26 @@ impl CudaPrograms {
 
 impl Programs for CudaPrograms {
     fn tracer(self: Arc<Self>) -> Result<Box<dyn Tracer>> {
-        let processor = Processor::Gpu(self.gpu.clone());
         let trace = Kernel::in_module(&self.module, kernels::persistent::TRACE)?;
-        let [alone, beside_post] = Occupancy::of(self.variant).grids(&self.gpu, trace.on_gpu())?;
-        Ok(Box::new(CudaTracer {
-            alone,
-            beside_post,
-            trace,
-            record_hit: None,
-            give_way: processor.kernel(kernels::GIVE_WAY)?,
-            announce: processor.kernel(kernels::ANNOUNCE)?,
-            frames_finished: Buffer::of(&processor, &[0_u32], "the frame count")?,
-            frames_begun: 0,
-            yielding_launches: 0,
-            programs: self,
-        }))
+        let grid = Occupancy::of(self.variant).grid(&self.gpu, trace.on_gpu())?;
+        Ok(Box::new(CudaTracer { programs: self, trace, grid, record_hit: None }))
     }
 }
 
 struct CudaTracer {
     programs: Arc<CudaPrograms>,
-    trace: Kernel<abi::PersistentLaunch>,
+    trace: Kernel<abi::Launch>,
+    grid: Grid,
     /// Compiled when a frame first needs it.
     record_hit: Option<Kernel<abi::HitLaunch>>,
-    give_way: Kernel<u32>,
-    announce: Kernel<abi::Announcement>,
-    alone: Grid,
-    beside_post: Grid,
-    /// Blocks yield while the post stream's count of frames is behind the host's.
-    frames_finished: Buffer,
-    frames_begun: u32,
-    /// How many of the next launches may meet a frame's kernels.
-    yielding_launches: u32,
 }
 
 impl Tracer for CudaTracer {
     unsafe fn launch(&mut self, stream: &Stream, launch: &abi::Launch, paths: u32) -> Result<()> {
-        let yields = self.yielding_launches > 0;
-        self.yielding_launches -= u32::from(yields);
-        let grid = if yields { self.beside_post } else { self.alone };
-        let Grid { blocks: resident, kept, threads, shared_bytes } = grid;
-        let arguments = abi::PersistentLaunch {
-            launch: *launch,
-            frames_finished: self.frames_finished.address(),
-            frames_begun: self.frames_begun,
-            first_yielding_block: kept,
-            yielding_blocks: if yields { PLACEHOLDER_WAVES * (resident - kept) } else { 0 },
-            padding: [0; _],
-        };
-        let blocks = paths.div_ceil(threads).clamp(1, resident) + arguments.yielding_blocks;
+        let Grid { blocks, threads, shared_bytes } = self.grid;
+        let blocks = paths.div_ceil(threads).clamp(1, blocks);
         // SAFETY: the caller's promise.
-        unsafe { stream.launch_blocks(&self.trace, &arguments, blocks, threads, shared_bytes) }
+        unsafe { stream.launch_blocks(&self.trace, launch, blocks, threads, shared_bytes) }
     }
 
     unsafe fn find_hits(
@@ -151,20 +116,5 @@ impl Tracer for CudaTracer {
         };
         // SAFETY: the caller's promise.
         unsafe { stream.launch(kernel, launch, pixels) }
-    }
-
-    fn before_post(&mut self, post: &Stream) -> Result<()> {
-        // SAFETY: it touches no memory.
-        unsafe { post.launch(&self.give_way, &GIVE_WAY_CYCLES, 1) }
-    }
-
-    unsafe fn yield_to_post(&mut self, _: &Stream, post: &Stream, _: &Event) -> Result<()> {
-        self.frames_begun = self.frames_begun.wrapping_add(1);
-        // A frame may outlast the short launch that follows its snapshot.
-        self.yielding_launches = 2;
-        let counter = self.frames_finished.address();
-        let announcement = abi::Announcement { counter, value: self.frames_begun, padding: 0 };
-        // SAFETY: the caller's promise keeps the counter alive, and tracing only takes it as a hint.
-        unsafe { post.launch(&self.announce, &announcement, 1) }
     }
 }

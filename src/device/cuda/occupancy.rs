@@ -21,17 +21,13 @@ pub(super) struct Occupancy {
     pub registers: usize,
     /// Large blocks fetch the code less often, and have more paths to sort. With two on a
     /// multiprocessor, one works while the other waits at a barrier.
-    threads_alone: u32,
-    /// A block fits the gap that another leaves only if its warps divide among the four schedulers.
-    threads_beside_post: u32,
+    threads: u32,
 }
 
 /// Blocks that fill the GPU once.
 #[derive(Clone, Copy)]
 pub(super) struct Grid {
     pub blocks: u32,
-    /// Those that go on tracing while the post stream has work.
-    pub kept: u32,
     pub threads: u32,
     pub shared_bytes: u32,
 }
@@ -39,24 +35,19 @@ pub(super) struct Grid {
 impl Occupancy {
     pub fn of(variant: Variant) -> Self {
         if variant.is_guided() || variant.may_meet(|features| features & LONG_SHADING != 0) {
-            Self { registers: 128, threads_alone: 256, threads_beside_post: 256 }
+            Self { registers: 128, threads: 256 }
         } else {
-            Self { registers: 96, threads_alone: 320, threads_beside_post: 128 }
+            Self { registers: 96, threads: 320 }
         }
     }
 
-    /// The kernel's grids for when it is alone, and for when it is beside the post stream.
-    pub fn grids(&self, gpu: &Gpu, kernel: &Function) -> Result<[Grid; 2]> {
-        let shared = gpu.shared_memory()?;
+    pub fn grid(&self, gpu: &Gpu, kernel: &Function) -> Result<Grid> {
+        let (shared, threads) = (gpu.shared_memory()?, self.threads);
         kernel.allow_shared_bytes(shared.a_block)?;
-        let grid = |threads: u32| -> Result<Grid> {
-            let wanted = REGISTERS_A_MULTIPROCESSOR / (self.registers as u32 * threads);
-            let shared_bytes = pool_bytes(shared, wanted);
-            let resident = kernel.resident_blocks(threads, shared_bytes)?.max(1);
-            let [blocks, kept] = [resident, resident / 2].map(|each| each * gpu.multiprocessors);
-            Ok(Grid { blocks, kept, threads, shared_bytes })
-        };
-        Ok([grid(self.threads_alone)?, grid(self.threads_beside_post)?])
+        let wanted = REGISTERS_A_MULTIPROCESSOR / (self.registers as u32 * threads);
+        let shared_bytes = pool_bytes(shared, wanted);
+        let resident = kernel.resident_blocks(threads, shared_bytes)?.max(1);
+        Ok(Grid { blocks: resident * gpu.multiprocessors, threads, shared_bytes })
     }
 }
 
@@ -86,7 +77,6 @@ mod tests {
                 [all, most, reserved].map(|it| it * KIB);
             let shared = SharedMemory { a_multiprocessor, a_block, reserved_a_block };
             assert_eq!(pool_bytes(shared, 2), expected * KIB);
-            assert!(5 * (pool_bytes(shared, 5) + reserved_a_block) <= a_multiprocessor);
         }
     }
 }

@@ -163,6 +163,14 @@ impl GpuStream {
         Ok(unsafe { result::event::record(event.handle, self.bound()?) }?)
     }
 
+    /// # Safety
+    /// As for `Stream::wait_for_flag`.
+    pub unsafe fn wait_for_flag(&self, flag: Address) -> Result<()> {
+        let equal = sys::CUstreamWaitValue_flags::CU_STREAM_WAIT_VALUE_EQ as u32;
+        // SAFETY: the caller's promise.
+        Ok(unsafe { sys::cuStreamWaitValue32_v2(self.bound()?, flag, 1, equal) }.result()?)
+    }
+
     pub fn wait(&self, event: &GpuEvent) -> Result<()> {
         // SAFETY: both handles are alive.
         Ok(unsafe {

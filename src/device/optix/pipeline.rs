@@ -10,7 +10,7 @@ use optix_sys::{
 
 use super::{Context, has_custom_primitives, has_moving_shapes, has_two_levels};
 use crate::abi;
-use crate::device::{Buffer, Event, Kernel, Programs, Stream, Tracer, Variant, kernels};
+use crate::device::{Buffer, Kernel, Programs, Stream, Tracer, Variant, kernels};
 use crate::error::{Error, Result};
 
 const PTX: [&str; 2] = [
@@ -37,6 +37,9 @@ pub(super) const CUSTOM_RECORD: u32 = 1 << abi::PRIMITIVE_FLAG_BITS;
 
 /// Enough to fill a multiprocessor. Threads take paths until none is left.
 const THREADS_PER_MULTIPROCESSOR: u32 = 1024;
+/// Up to this depth each path gets a thread of its own. Such paths end at about the same time, so
+/// their warps stay in step, with rays that are alike.
+const SHALLOW_DEPTH: u32 = 3;
 
 /// The module and its program groups.
 pub(super) struct OptixPrograms {
@@ -287,9 +290,11 @@ impl OptixTracer {
 
 impl Tracer for OptixTracer {
     unsafe fn launch(&mut self, stream: &Stream, launch: &abi::Launch, paths: u32) -> Result<()> {
+        let threads =
+            if launch.max_depth <= SHALLOW_DEPTH { paths } else { paths.min(self.threads) };
         let launch = abi::HitLaunch { launch: *launch, ..Default::default() };
         // SAFETY: the caller's promise.
-        unsafe { self.run(stream, TRACE, &launch, paths.clamp(1, self.threads)) }
+        unsafe { self.run(stream, TRACE, &launch, threads.max(1)) }
     }
 
     unsafe fn find_hits(
@@ -300,11 +305,6 @@ impl Tracer for OptixTracer {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         if pixels == 0 { Ok(()) } else { unsafe { self.run(stream, HITS, launch, pixels) } }
-    }
-
-    /// A launch would hold every multiprocessor to its end, so the post kernels go first.
-    unsafe fn yield_to_post(&mut self, trace: &Stream, _: &Stream, done: &Event) -> Result<()> {
-        trace.wait(done)
     }
 }
 

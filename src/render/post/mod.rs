@@ -48,6 +48,28 @@ pub(super) const PIXEL_BYTES: [usize; 2] = {
 
 type Leases = Planes<Option<Arc<Lease>>>;
 
+/// When a frame is made, and on which stream.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Timing {
+    /// All on the trace stream, after the launches that are queued.
+    Serial,
+    /// The snapshot likewise, and the rest on the post stream.
+    AtOnce,
+    /// All on the post stream, in the tail of the launch that is being queued.
+    InTail,
+}
+
+impl Timing {
+    /// How many of a frame's stages, from the snapshot on, are on the trace stream.
+    pub fn stages_on_trace_stream(self) -> usize {
+        match self {
+            Self::Serial => usize::MAX,
+            Self::AtOnce => 1,
+            Self::InTail => 0,
+        }
+    }
+}
+
 /// What to make of a snapshot.
 #[derive(Clone)]
 pub(super) struct PostOrder {
@@ -55,8 +77,7 @@ pub(super) struct PostOrder {
     pub planes: Planes<bool>,
     pub on_device: bool,
     pub is_preview: bool,
-    /// Whether the work goes on the trace stream.
-    pub serial: bool,
+    pub timing: Timing,
     /// Whether the planes are made but left on the device, to measure the kernels alone.
     pub uncopied: bool,
     /// `Off` if this frame is not blended with earlier ones.
@@ -228,15 +249,18 @@ impl PostStream {
         leases: &Leases,
     ) -> Result<()> {
         let Workspace { trace, post, .. } = &self.workspace;
-        let stream = if order.serial { trace } else { post };
-        self.take_snapshot(tracing, order, slot)?;
-        stream.wait(slot.marks.latest())?;
+        let stream = if order.timing == Timing::Serial { trace } else { post };
+        let (first, other) =
+            if order.timing == Timing::InTail { (post, trace) } else { (trace, stream) };
+        if order.timing == Timing::InTail {
+            // SAFETY: only a launch's `beside` gives such orders, and tracing waits for the snapshot.
+            unsafe { tracing.await_tail(post) }?;
+        }
+        self.take_snapshot(tracing, first, order, slot)?;
+        other.wait(slot.marks.latest())?;
         // Frames share scratch memory, so they keep their order even when the schedule changes.
         if let Some((earlier, _)) = self.busy.back() {
             stream.wait(earlier.marks.latest())?;
-        }
-        if !order.serial {
-            tracing.tracer().before_post(post)?;
         }
         let corner = [tracing.launch.left, tracing.launch.top];
         // SAFETY: `take_slot` has just prepared it, and the slot stays in `busy` until it is done.
@@ -245,9 +269,8 @@ impl PostStream {
         // Tracing is not held up for the seconds that the CPU takes, here or in a frame ahead.
         let mut queued =
             self.busy.iter().map(|(earlier, _)| earlier.denoiser).chain([slot.denoiser]);
-        if !order.serial && !queued.any(|denoiser| self.pipeline.waits_for_host(denoiser)) {
-            // SAFETY: the renderer drops this, which waits for the post stream, before its tracers.
-            unsafe { tracing.tracer().yield_to_post(trace, post, slot.marks.latest()) }?;
+        if !queued.any(|denoiser| self.pipeline.waits_for_host(denoiser)) {
+            tracing.yield_to(stream)?;
         }
 
         let sources = Planes { hits: slot.hits.address(), film: slot.film.address(), ..sources };
@@ -269,22 +292,23 @@ impl PostStream {
     fn take_snapshot(
         &self,
         tracing: &mut Tracing,
+        stream: &Stream,
         order: &PostOrder,
         slot: &mut Slot,
     ) -> Result<()> {
-        let (trace, pixels) = (&self.workspace.trace, slot.pixels());
+        let pixels = slot.pixels();
         let arguments = abi::SnapshotArguments { film: tracing.film.view, snapshot: slot.view };
         // SAFETY: the slot has room for the film's pixels, and stays in `busy` until its last event.
-        // The film is read on its own stream, whose owner waits for it before freeing the film.
-        slot.marks.stage(trace, "snapshot", || unsafe {
+        // The film's stream waits for this, and its owner for that stream before freeing the film.
+        slot.marks.stage(stream, "snapshot", || unsafe {
             if order.planes.hits {
                 tracing.find_hits(slot.hits.address(), pixels)?;
             }
             if order.planes.film {
                 let bytes = pixels as usize * PLANE_BYTES.film;
-                trace.copy(slot.film.address(), arguments.film.pixels, bytes)?;
+                stream.copy(slot.film.address(), arguments.film.pixels, bytes)?;
             }
-            trace.launch(&self.snapshot, &arguments, pixels)
+            stream.launch(&self.snapshot, &arguments, pixels)
         })
     }
 

@@ -49,6 +49,6 @@ impl Renderer {
 
     /// Makes the next preview due at once.
     pub(crate) fn hurry_preview(&mut self) {
-        self.frames.next_preview = 0.0;
+        self.frames.hurry_preview();
     }
 }

@@ -85,19 +85,28 @@ impl Tracing {
     }
 
     /// Enqueues the next part of the current pass, of at most `paths` paths, and the selection that
-    /// follows if that ends the pass. There must be room.
-    pub fn launch(&mut self, initial: bool, paths: u32) -> Result<()> {
+    /// follows if that ends the pass. There must be room. `beside` is called between the tracing and
+    /// the adding of its samples, and may enqueue work that reads the film as it was before.
+    pub fn launch(
+        &mut self,
+        initial: bool,
+        paths: u32,
+        beside: impl FnOnce(&mut Self),
+    ) -> Result<()> {
         // One entry's samples must fit, or the launch would overrun its buffer.
         let least = if initial { 1 } else { abi::MOST_PASS_SAMPLES };
         let launch_paths = paths.clamp(least, self.film.launch_capacity);
         let view = abi::FilmView { initial: initial.into(), launch_paths, ..self.film.view };
+        self.stream.wait(&self.handover.frame_made)?;
         // SAFETY: this owns the scene and the film, and waits for the stream before it frees them.
         self.enqueue(view, |this, view, traced| unsafe {
             let scope = nvtx::Scope::enter(if initial { "initial" } else { "refine" });
             this.kernels.begin_launch(&this.stream, view)?;
+            this.stream.record(&this.handover.launch_begun)?;
             this.trace(&abi::Launch { initial: view.initial, ..this.launch }, launch_paths)?;
             drop(scope);
             this.stream.record(traced)?;
+            beside(this);
             this.kernels.end_launch(&this.stream, view)
         })
     }
@@ -158,7 +167,7 @@ impl Tracing {
         let current = self.film.view.generation;
         self.abandon_queue();
         self.film.view.generation = current;
-        self.launch(false, self.film.launch_capacity)?;
+        self.launch(false, self.film.launch_capacity, |_| ())?;
         self.abandon_queue();
         self.stream.finish()
     }
