@@ -236,6 +236,10 @@ impl Engine {
     }
 
     fn adopt(&mut self, Loaded { scene, renderer, is_new }: Loaded) -> Result<()> {
+        // The file was being read again when a program set its own scene, which must stay.
+        if self.document.follows_program && !is_new && renderer.is_some() {
+            return Ok(());
+        }
         if let Some(renderer) = renderer {
             self.scheduler.replace_renderer(renderer);
             self.pointing = Pointing::default();

@@ -68,10 +68,12 @@ impl Run {
         for span in &mut spans {
             (span.start, span.end) = (span.start - origin, span.end - origin);
         }
-        let last_launch = spans.iter().rfind(|span| span.pass.is_some());
-        let traced = last_launch.map_or(0.0, |launch| launch.end);
+        let last_launch = spans.iter().rposition(|span| span.pass.is_some());
+        let traced = last_launch.map_or(0.0, |index| spans[index].end);
+        // The span after a launch adds its samples to the film, which any earlier snapshot lacks.
+        let whole = last_launch.map_or(0.0, |index| spans[index + 1].end);
         let mut frames = frames(&spans);
-        frames.truncate(frames.partition_point(|frame| frame.start < traced) + 1);
+        frames.truncate(frames.partition_point(|frame| frame.start < whole) + 1);
         let mut run = Self { spans, passes, frames, denoiser, traced };
         let end = run.wall();
         run.spans.retain(|span| span.end <= end);
