@@ -222,11 +222,12 @@ impl Scene {
     fn set_colors(&self, py: Python, materials: Vec<Handle>, colors: PyBuffer<f32>) -> Result<()> {
         let colors = rows::<_, 3>(py, &colors)?;
         let mut scene = self.write(py);
-        let recolor = |(material, color): (Handle, _)| {
+        // A bad colour must leave all materials as they were.
+        let mut changed = Vec::with_capacity(materials.len());
+        for (material, color) in materials.into_iter().zip(colors) {
             let id: Id<weft::Material> = material.try_into()?;
-            Ok((id, scene.get(id)?.with(Parameter::Color, color)?))
-        };
-        let changed = materials.into_iter().zip(colors).map(recolor).collect::<Result<Vec<_>>>()?;
+            changed.push((id, scene.get(id)?.with(Parameter::Color, color)?));
+        }
         Ok(changed.into_iter().try_for_each(|(id, material)| scene.set(id, material))?)
     }
 

@@ -22,6 +22,8 @@ MOST_INDEX = 2**32 - 1
 
 def numeric(value: Any, what: str) -> NDArray[Any]:
     """Real numbers on the host, from a sequence or from any library's array on any device."""
+    if type(value) is np.ndarray and value.dtype.kind == "f":
+        return value
     if hasattr(value, "detach"):  # NumPy takes no PyTorch tensor with a gradient, or of bfloat16.
         value = value.detach().cpu()
         value = value.double() if value.is_floating_point() else value
@@ -39,6 +41,8 @@ def numeric(value: Any, what: str) -> NDArray[Any]:
 
 def check_shape(array: NDArray[Any], shape: Shape, what: str) -> None:
     """Raises unless the array has this shape."""
+    if array.shape == shape:
+        return
     axes = [(axis,) if isinstance(axis, int) else axis for axis in shape]
     if array.ndim != len(axes) or not all(
         isinstance(axis, str) or length in axis
@@ -54,8 +58,10 @@ def finite(
     """A dense array of finite floats with this shape."""
     given = numeric(value, what)
     check_shape(given, shape, what)
-    with np.errstate(over="ignore"):
-        array: NDArray[Any] = np.require(given, dtype, ["C", "A"])
+    array = given
+    if given.dtype != dtype or not (given.flags.c_contiguous and given.flags.aligned):
+        with np.errstate(over="ignore"):
+            array = given.astype(dtype, order="C")
     if not np.isfinite(array).all():
         place = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
         raise SettingError(f"{what} must be finite, but {list(place)} is {given[place]}")

@@ -1,6 +1,6 @@
 """Which Python object stands for which of a scene's items."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 from weakref import WeakValueDictionary
@@ -73,7 +73,16 @@ class Catalog:
 
     def handles_of(self, items: Iterable[Item[Any]]) -> list[_weft.Handle]:
         """The same for many."""
-        return [self.handle_of(item) for item in items]
+        items = list(items)
+        return self.sole_handles_of(items) or [self.handle_of(item) for item in items]
+
+    def sole_handles_of(self, items: Sequence[Item[Any]]) -> list[_weft.Handle] | None:
+        """Those at once, if all the items are in this scene and in no other."""
+        try:
+            handles = [it._sole_handle for it in items if it._sole_handle and it._home is self]
+        except AttributeError:
+            return None
+        return handles if len(handles) == len(items) else None
 
     def remove(self, handle: _weft.Handle) -> None:
         """Removes an item. A mesh, material, light or camera then stands alone again."""

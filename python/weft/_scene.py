@@ -212,10 +212,12 @@ class Scene:
         """Gives many materials a plain colour at once, from an array of the shape (N, 3)."""
         materials = list(materials)
         array = _arrays.finite(colors, (len(materials), 3), "colors")
-        self._native.set_colors(self._catalog.handles_of(materials), array)
-        for index, material in enumerate(materials):
-            if len(material._places) > 1:
-                material.color = array[index]
+        unshared = self._catalog.sole_handles_of(materials)
+        self._native.set_colors(unshared or self._catalog.handles_of(materials), array)
+        if unshared is None:
+            for index, material in enumerate(materials):
+                if len(material._places) > 1:
+                    material.color = array[index]
 
     @property
     def objects(self) -> Items[Object]:

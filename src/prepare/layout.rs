@@ -90,8 +90,10 @@ impl Layout {
             };
             is_invertible(&transform).then_some(Placement { transform, keys: None, ..*placement })
         };
-        let placements =
-            keeps_blocks.then(|| self.placements.iter().map(moved).collect::<Option<_>>())??;
+        let mut placements = keeps_blocks.then(|| Vec::with_capacity(self.placements.len()))?;
+        for placement in &self.placements {
+            placements.push(moved(placement)?);
+        }
         Some(Self {
             origin: self.origin,
             blocks: self.blocks.clone(),

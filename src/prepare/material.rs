@@ -76,14 +76,16 @@ impl Draft {
 impl Materials {
     /// Tables are slow to compute, so those of the previous materials are kept, while few are stale.
     pub(super) fn new(scene: &Scene, previous: Option<&Self>) -> Self {
-        let bytes = (0..=255_u8).map(|byte| srgb_to_linear(f32::from(byte) / 255.0));
-        let tables = bytes.chain([0.0; 4 * abi::SPECTRUM_TABLE_SIZE as usize]).collect();
-        let mut all = Self { tables, ..Self::default() };
+        let mut all =
+            Self { entries: Vec::with_capacity(scene.materials.len()), ..Self::default() };
         if let Some(old) = previous
             && old.coats.len() + old.albedo_tables.len() <= scene.materials.len() + SPARE_TABLES
         {
             all.tables.clone_from(&old.tables);
             (all.coats, all.albedo_tables) = (old.coats.clone(), old.albedo_tables.clone());
+        } else {
+            let bytes = (0..=255_u8).map(|byte| srgb_to_linear(f32::from(byte) / 255.0));
+            all.tables = bytes.chain([0.0; 4 * abi::SPECTRUM_TABLE_SIZE as usize]).collect();
         }
         for material in &scene.materials {
             let textures_before = all.textures.entries.len();

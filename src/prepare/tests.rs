@@ -127,3 +127,26 @@ fn every_format_is_refitted_until_it_is_too_loose() {
     refits_follow_a_bend_but_no_upheaval::<WideNode<8>>();
     refits_follow_a_bend_but_no_upheaval::<WideNode<16>>();
 }
+
+/// A refit reads a tree as traversal does, and makes each box anew from the items below it.
+#[test]
+fn a_hurried_tree_over_instances_holds_each_once_in_the_boxes_of_a_refit() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for count in [1, 2, 8, 9, 100, 1000] {
+        let mut any_box = || {
+            let min = DVec3::from([(); 3].map(|()| 20.0 * random.f64()));
+            crate::scene::Bounds { min, max: min + random.f64() }
+        };
+        let mut items =
+            Items::of_instances(&Vec::from_iter((0..count).map(|_| any_box()))).unwrap();
+        let best = abi::BvhNode::tree_over(&items);
+        items.are_moving = true;
+        let hurried = abi::BvhNode::tree_over(&items);
+        assert_eq!(hurried.leaves.len(), count);
+        assert!(hurried.depth <= best.depth + 2);
+        let refitted = hurried.clone().refitted(&items, f32::INFINITY).unwrap();
+        let [found, expected] =
+            [&hurried.nodes, &refitted.nodes].map(|it| bytemuck::cast_slice::<_, u8>(it));
+        assert!(found == expected);
+    }
+}

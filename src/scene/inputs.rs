@@ -15,40 +15,36 @@ pub(crate) struct Inputs<'a> {
 macro_rules! borrow_inputs {
     ($material:expr $(, $mut:tt)?) => {{
         let (mut scalars, mut maps) = (Vec::new(), Vec::new());
-        let mut colors = match &$($mut)? $material.surface {
+        // No surface has more than four, and the emission joins them.
+        let mut colors = Vec::with_capacity(5);
+        match &$($mut)? $material.surface {
             Surface::Diffuse { reflectance: color }
             | Surface::ShadowCatcher { reflectance: color }
-            | Surface::Unlit { color } => vec![color],
+            | Surface::Unlit { color } => colors.push(color),
             Surface::Conductor { tint, roughness, .. } => {
                 if let Some(roughness) = roughness {
                     scalars.extend(&$($mut)? roughness.alpha);
                 }
-                vec![tint]
+                colors.push(tint);
             }
             Surface::Dielectric { reflectance: one, transmittance: other, roughness, .. }
             | Surface::Plastic { diffuse: one, specular: other, roughness, .. } => {
                 if let Some(roughness) = roughness {
                     scalars.extend(&$($mut)? roughness.alpha);
                 }
-                vec![one, other]
+                colors.extend([one, other]);
             }
             Surface::ThinDielectric { reflectance, transmittance, .. } => {
-                vec![reflectance, transmittance]
+                colors.extend([reflectance, transmittance]);
             }
-            Surface::Blend { weight, .. } => {
-                scalars.push(weight);
-                vec![]
-            }
-            Surface::Sides { .. } | Surface::Boundary => vec![],
+            Surface::Blend { weight, .. } => scalars.push(weight),
+            Surface::Sides { .. } | Surface::Boundary => {}
             Surface::Hair(hair) => {
                 let Hair { pigment, roughness, azimuthal_roughness, .. } = &$($mut)? **hair;
                 scalars.extend([roughness, azimuthal_roughness]);
                 match pigment {
-                    Pigment::Melanin { melanin, redness } => {
-                        scalars.extend([melanin, redness]);
-                        vec![]
-                    }
-                    Pigment::Color(color) | Pigment::Absorption(color) => vec![color],
+                    Pigment::Melanin { melanin, redness } => scalars.extend([melanin, redness]),
+                    Pigment::Color(color) | Pigment::Absorption(color) => colors.push(color),
                 }
             }
             Surface::Disney(disney) => {
@@ -58,7 +54,7 @@ macro_rules! borrow_inputs {
                 } = &$($mut)? **disney;
                 scalars.extend([roughness, anisotropic, metallic, spec_trans, spec_tint]);
                 scalars.extend([sheen, sheen_tint, flatness, clearcoat, clearcoat_gloss]);
-                vec![base_color]
+                colors.push(base_color);
             }
             Surface::Pbr(pbr) => {
                 let Pbr {
@@ -74,9 +70,9 @@ macro_rules! borrow_inputs {
                 if let Some((map, _)) = clearcoat_normal {
                     maps.push(map);
                 }
-                vec![base_color, specular_color, sheen_color, diffuse_transmission_color]
+                colors.extend([base_color, specular_color, sheen_color, diffuse_transmission_color]);
             }
-        };
+        }
         colors.push(&$($mut)? $material.emission);
         if let Opacity::Blend(share) | Opacity::Cutout(share, _) = &$($mut)? $material.opacity {
             scalars.push(share);

@@ -8,7 +8,7 @@ use obvhs::cwbvh::node::CwBvhNode;
 use rayon::prelude::*;
 
 use super::refit::{Lookup, TASK_SIZE};
-use super::{Bvh, Items, Node};
+use super::{Bvh, Items, Node, greedy};
 use crate::abi;
 use crate::prepare::BlockData;
 
@@ -22,7 +22,9 @@ impl Node for abi::BvhNode {
         if items.boxes.is_empty() {
             return Bvh { nodes: vec![Self::default()], leaves: Vec::new(), depth: 1 };
         }
-        Bvh::build(items, |binary| Bvh::<Self, _>::collapse(binary, items))
+        let is_hurried = items.are_moving && items.are_instances() && items.boxes.len() < TASK_SIZE;
+        let collapse = if is_hurried { greedy::collapse } else { Bvh::<Self, _>::collapse };
+        Bvh::build(items, |binary| collapse(binary, items))
     }
 
     fn bounds(&self) -> Aabb {
@@ -51,9 +53,8 @@ impl Node for abi::BvhNode {
         let mut children = [None::<Aabb>; 8];
         let held = leaves[self.first_primitive as usize..].iter();
         let inner = nodes.iter().skip(self.first_child as usize);
-        let bits =
-            |range: std::ops::Range<usize>| range.filter(|bit| self.contents >> bit & 1 == 1);
-        for (bit, aabb) in bits(0..24).zip(held).chain(bits(24..32).zip(inner)) {
+        let [of_leaves, of_nodes] = [self.contents & 0xFF_FFFF, self.contents >> 24].map(set_bits);
+        for (bit, aabb) in of_leaves.zip(held).chain(of_nodes.zip(inner)) {
             children[bit % 8] = Some(children[bit % 8].map_or(*aabb, |so_far| so_far.union(aabb)));
         }
         let all = children.iter().flatten().copied().reduce(|a, b| a.union(&b))?;
@@ -64,17 +65,19 @@ impl Node for abi::BvhNode {
 
 impl abi::BvhNode {
     /// Rounds the children's boxes outwards, onto a grid of 255 steps that spans `all`.
-    fn quantise(&mut self, all: &Aabb, children: &[Option<Aabb>; 8]) {
+    pub(super) fn quantise(&mut self, all: &Aabb, children: &[Option<Aabb>; 8]) {
         let offset = |corner: Vec3A| corner.as_dvec3() - all.min.as_dvec3();
         // A flat box gets a step that is tiny, yet far from the floats that a GPU flushes to zero.
         let powers = (offset(all.max).max(DVec3::splat(1e-20)) / 255.0).map(|it| it.log2().ceil());
         let steps_a_unit = (-powers).map(f64::exp2);
         let mut planes = Planes::default();
         for (child, aabb) in children.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?))) {
-            let low = (offset(aabb.min) * steps_a_unit).floor();
-            let high = (offset(aabb.max) * steps_a_unit).ceil();
+            let [low, high] = [aabb.min, aabb.max].map(|corner| offset(corner) * steps_a_unit);
             for (axis, [lows, highs]) in planes.iter_mut().enumerate() {
-                (lows[child], highs[child]) = (low[axis] as u8, high[axis] as u8);
+                // Casts round down, and unlike `floor` and `ceil` need no call.
+                let below = high[axis] as u8;
+                lows[child] = low[axis] as u8;
+                highs[child] = below.saturating_add((f64::from(below) < high[axis]).into());
             }
         }
         let [x, y, z] = powers.to_array().map(|power| (power + 127.0) as u8);
@@ -92,7 +95,7 @@ impl Bvh<abi::BvhNode, abi::BvhPrimitive> {
         let mut order = vec![0; wide.primitive_indices.len()];
         for (node, source) in nodes.iter().zip(&wide.nodes) {
             let first = node.first_primitive as usize;
-            for (rank, bit) in (0..24).filter(|bit| node.contents >> bit & 1 == 1).enumerate() {
+            for (rank, bit) in set_bits(node.contents & 0xFF_FFFF).enumerate() {
                 order[first + rank] = wide.primitive_indices
                     [first + usize::from(source.child_meta[bit % 8] & 31) + bit / 8];
             }
@@ -100,6 +103,15 @@ impl Bvh<abi::BvhNode, abi::BvhPrimitive> {
         let leaves = order.par_iter().with_min_len(TASK_SIZE).map(|&item| items.primitive(item));
         Self { depth: depth(&nodes), nodes, leaves: leaves.collect() }
     }
+}
+
+/// The places of a word's set bits, lowest first.
+fn set_bits(mut word: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = std::num::NonZero::new(word)?.trailing_zeros();
+        word &= word - 1;
+        Some(place as usize)
+    })
 }
 
 fn convert(node: &CwBvhNode) -> abi::BvhNode {
@@ -131,7 +143,7 @@ fn convert(node: &CwBvhNode) -> abi::BvhNode {
 }
 
 /// Children always follow their parent.
-fn depth(nodes: &[abi::BvhNode]) -> u32 {
+pub(super) fn depth(nodes: &[abi::BvhNode]) -> u32 {
     let mut depths = vec![1; nodes.len()];
     for (index, node) in nodes.iter().enumerate() {
         let below = depths[index] + 1;

@@ -3,6 +3,7 @@
 
 mod balanced;
 mod compressed;
+mod greedy;
 mod items;
 mod refit;
 mod wide;
@@ -47,6 +48,8 @@ impl<Node, Leaf> Bvh<Node, Leaf> {
 fn binary_tree(boxes: &[Aabb], are_moving: bool) -> Bvh2 {
     // Moving and larger scenes trade some of the tree's quality for the time that it takes to build.
     let (search, reinsertion) = match boxes.len() {
+        // So small a share of so few nodes would hardly change the tree.
+        ..500 if are_moving => (PlocSearchDistance::Low, 0.0),
         _ if are_moving => (PlocSearchDistance::Low, 0.02),
         ..20_000 => (PlocSearchDistance::Medium, 1.0),
         20_000..800_000 => (PlocSearchDistance::Medium, 0.15),
@@ -55,7 +58,9 @@ fn binary_tree(boxes: &[Aabb], are_moving: bool) -> Bvh2 {
     let indices = (0..boxes.len() as u32).collect();
     let mut builder = PlocBuilder::with_capacity(boxes.len());
     let mut binary = builder.build(search, boxes, indices, SortPrecision::U64, 2);
-    ReinsertionOptimizer::default().run(&mut binary, reinsertion, None);
+    if reinsertion > 0.0 {
+        ReinsertionOptimizer::default().run(&mut binary, reinsertion, None);
+    }
     binary
 }
 

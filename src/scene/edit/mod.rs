@@ -133,7 +133,9 @@ impl Scene {
 
     /// Moves an object. It is short for changing [`Object::transform`].
     pub fn set_transform(&mut self, object: Id<Object>, transform: Transform) -> Result<()> {
-        self.set(object, Object { transform, ..self.get(object)? })
+        let index = self.resolve(object)?;
+        objects::place(self, index, transform)
+            .map_err(|message| self.refuse::<Object>("change", index, message))
     }
 
     /// Gives all of an object one material. Other objects that share its meshes keep theirs.
