@@ -171,6 +171,14 @@ impl Renderer {
         self.with(py, |state| Ok(state.renderer.set_look(&look)?))
     }
 
+    /// The frame of the picture that [`Renderer::start`] has set up, if that can be queued whole.
+    fn submit(&self, py: Python, layers: Vec<String>) -> Result<Option<Frame>> {
+        let capture = capture_of(layers)?;
+        self.with(py, |State { renderer, provenance, .. }| {
+            Ok(renderer.submit(capture)?.map(|frame| Frame::new(frame, provenance)))
+        })
+    }
+
     /// Traces until a limit is reached or these seconds have passed, and takes a frame.
     fn advance(&self, py: Python, layers: Vec<String>, seconds: Option<f64>) -> Result<Frame> {
         let capture = capture_of(layers)?;

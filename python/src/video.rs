@@ -23,7 +23,7 @@ impl Video {
     }
 
     fn add(&self, py: Python, frame: &Frame) -> Result<()> {
-        let (video, frame) = (self.0.get()?, frame.native()?);
+        let (video, frame) = (self.0.get()?, frame.finished(py)?);
         py.detach(|| {
             let _context = CallersContext::keep();
             match &mut *video.lock().unwrap_or_else(PoisonError::into_inner) {

@@ -238,3 +238,16 @@ def test_a_stages_exception_comes_out_and_the_renderer_goes_on() -> None:
         renderer.render(1)
     renderer.remove_stage("broken")
     assert not picture(renderer).any()
+
+
+def test_frames_that_are_read_later_show_the_scene_as_it_was() -> None:
+    scene = card_scene()
+    renderer, frames = renderer_of(scene), []
+    for step in range(8):
+        scene.set_transforms(scene.objects, [weft.translation((step / 6, 0, 0))])
+        scene.set_colors(scene.materials, [(step / 8, 0, 1)])
+        frames.append(renderer.render(4))
+    del renderer
+    for step, frame in enumerate(frames):
+        assert (frame.stats.spp, frame.stats.stop_reason) == (4, "samples")
+        assert_close(frame["color"], cards((step / 8, 0, 1), right=step))

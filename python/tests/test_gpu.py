@@ -65,6 +65,24 @@ def test_a_dropped_tensor_is_left_alone_until_its_stream_has_read_it(torch: Any)
     assert np.array_equal(copies.cpu(), expected)
 
 
+@pytest.mark.parametrize("name", ADDRESS_OF)
+def test_each_library_waits_for_a_frame_that_is_still_being_traced(name: str) -> None:
+    library, scene, random = importlib.import_module(name), weft.Scene(), np.random.default_rng(0)
+    scene.camera = weft.Camera.look_at((0, 0, 12), (0, 0, 0), fov=40)
+    mesh = weft.Mesh(VERTICES, FACES)
+    objects = [scene.add_object(mesh, weft.Material("diffuse")) for _ in range(50)]
+    places = random.uniform(-4, 4, (20, len(objects), 3))
+    transforms = [[weft.translation(place) for place in step] for step in places]
+    renderer, copies = renderer_of(scene, size=(256, 256)), []
+    for seed, step in enumerate(transforms):
+        scene.set_transforms(objects, step)
+        copies.append(library.from_dlpack(renderer.render(4, seed=seed)["color"]) * 1)
+    for seed, (step, copy) in enumerate(zip(transforms, copies, strict=True)):
+        scene.set_transforms(objects, step)
+        *_, in_passes = renderer_of(scene, size=(256, 256)).progressive(4, seed=seed)
+        assert np.array_equal(weft._arrays.numeric(copy, "the copy"), in_passes["color"])
+
+
 def test_a_tensor_may_outlive_the_stream_that_took_it() -> None:
     cupy, renderer = importlib.import_module("cupy"), renderer_of(card_scene())
     for _ in range(100):

@@ -12,13 +12,16 @@ from numpy.typing import DTypeLike, NDArray
 from . import _weft
 from ._arrays import DLPACK_CPU, DLPACK_CUDA
 
+UNNAMED_STREAM = -1
+"""What a consumer gives DLPack in place of its stream, to be left to order itself."""
+
 
 class Layer:
     """A dense array of the shape (height, width) or (height, width, channels), top row first.
 
     `torch.from_dlpack`, `jax.numpy.from_dlpack` and `cupy.from_dlpack` take it where it is, with no
-    copy. It is complete by then, for any stream, and stays as it is for as long as anyone holds it.
-    `numpy.asarray` and indexing bring it to the host, once.
+    copy. Their current stream waits until it is complete, and it stays as it is for as long as
+    anyone holds it. `numpy.asarray` and indexing bring it to the host, once.
     """
 
     def __init__(self, native: _weft.Layer) -> None:
@@ -92,7 +95,7 @@ class Layer:
         wanted = here if dl_device is None else tuple(dl_device)
         versioned = max_version is not None and max_version[0] >= 1
         if wanted == here and not copy:
-            return self._native.export(versioned)
+            return self._native.export(versioned, None if stream == UNNAMED_STREAM else stream)
         if wanted != (DLPACK_CPU, 0) or copy is False:
             raise BufferError(f"the layer is on {self.device}; take it there, and then copy it")
         own = self._on_host.copy()

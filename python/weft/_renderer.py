@@ -110,6 +110,9 @@ class Renderer(Options):
         aovs: further layers, of `weft.AOVS`.
         flow_to: what "hit_flow" leads to: a camera, or an earlier or later `copy` of the scene.
         camera, and any attribute such as `seed`: for this render alone.
+
+        A small picture with a fixed `spp` is returned while the device still works on it, so the
+        next can be prepared meanwhile. Whatever reads the frame waits for it.
         """
         layers, extra = _layers(aovs), _options.encode_with_limits(options, spp, noise, time)
         with self._lock:
@@ -117,7 +120,8 @@ class Renderer(Options):
             if flow_to is not None:
                 target = flow_to._native if isinstance(flow_to, Scene) else _viewpoint(flow_to)
                 self._native.set_motion(self._scene._native, target)
-            return self._advance(layers, None)
+            submitted = self._native.submit(layers)
+            return self._advance(layers, None) if submitted is None else Frame(submitted, layers)
 
     def progressive(
         self,

@@ -36,9 +36,29 @@ INLINE void add_sample(const FilmView& film, Pixel& pixel, const Sample& sample,
     pixel.count += 1;
 }
 
+INLINE Pixel empty_pixel() {
+    Pixel pixel = {};
+    pixel.wanted = MINIMUM_SAMPLES;
+    return pixel;
+}
+
+/// Adds the first `count` samples of the launch's entry number `entry`.
+INLINE void add_samples(const FilmView& film, Pixel& pixel, u32 entry, u32 count) {
+    Report& pass = film.control->report;
+    const Sample* samples = film.samples + entry * pass.samples;
+    float exposure = pass.exposure;
+    for (u32 i = 0; i < count; ++i) {
+        const Sample& sample = load(samples + i);
+        bool finite = is_finite(sample.color.radiance);
+        if (!finite) add_to(&pass.non_finite, 1);
+        add_sample(film, pixel, sample, finite ? sample.color.radiance : splat(0));
+        update_error(pixel, film.noise, exposure);
+    }
+}
+
 /// Returns how many samples the launch's entry number `entry` took.
 INLINE u32 accumulate_entry(const FilmView& film, u32 entry) {
-    Report& pass = film.control->report;
+    const Report& pass = film.control->report;
     Task task = {};
     if (film.initial) {
         PixelPosition position = tiled_pixel(pass.cursor + entry, film.width, film.height);
@@ -48,19 +68,10 @@ INLINE u32 accumulate_entry(const FilmView& film, u32 entry) {
     }
     Pixel& stored = film.pixels[task.y * film.width + task.x];
     // The initial pass overwrites, so starting again needs no pass to clear the film.
-    Pixel pixel = {};
-    pixel.wanted = MINIMUM_SAMPLES;
+    Pixel pixel = empty_pixel();
     if (!film.initial) pixel = stored;
-    const Sample* samples = film.samples + entry * pass.samples;
     u32 count = min(task.allowance, pass.samples);
-    float exposure = pass.exposure;
-    for (u32 i = 0; i < count; ++i) {
-        const Sample& sample = load(samples + i);
-        bool finite = is_finite(sample.color.radiance);
-        if (!finite) add_to(&pass.non_finite, 1);
-        add_sample(film, pixel, sample, finite ? sample.color.radiance : splat(0));
-        update_error(pixel, film.noise, exposure);
-    }
+    add_samples(film, pixel, entry, count);
     stored = pixel;
     return count;
 }

@@ -2,6 +2,7 @@
 #include "film/accumulate.h"
 #include "film/control.h"
 #include "film/select.h"
+#include "film/single_launch.h"
 #include "film/snapshot.h"
 
 WEFT_KERNEL(start_film, FilmView)
@@ -18,5 +19,8 @@ WEFT_KERNEL(rank_pixels, FilmView)
 WEFT_KERNEL(choose_threshold, FilmView)
 WEFT_KERNEL(compact_list, FilmView)
 WEFT_KERNEL(report_launch, FilmView)
+WEFT_KERNEL(begin_single_launch, FilmView)
+WEFT_KERNEL(accumulate_single_launch, FilmView)
+WEFT_KERNEL(end_single_launch, FilmView)
 WEFT_KERNEL(take_snapshot, SnapshotArguments)
 WEFT_KERNEL(clear_stop_flags, SnapshotView)

@@ -77,7 +77,9 @@ impl Buffer {
     /// Like `new`, for a scene or the building of one. Dropping it does not wait for the GPU, and its
     /// memory may be written again at once.
     pub(super) fn for_scene(processor: &Processor, bytes: usize, purpose: &str) -> Result<Self> {
-        Self::allocate(processor, Residence::Scene, bytes, purpose)
+        let buffer = Self::allocate(processor, Residence::Scene, bytes, purpose)?;
+        // It may come from a scene whose building failed, and still be awaiting an upload.
+        processor.finish_uploads().map(|()| buffer)
     }
 
     /// Like `of`, in the memory of `for_scene`.
@@ -86,7 +88,19 @@ impl Buffer {
         values: &[T],
         purpose: &str,
     ) -> Result<Self> {
-        Self::for_scene(processor, size_of_val(values), purpose)?.filled(values)
+        Self::allocate(processor, Residence::Scene, size_of_val(values), purpose)?.filled(values)
+    }
+
+    /// Like `of_scene`, but no kernel may read it before `Processor::finish_uploads`. So many small
+    /// arrays take one wait.
+    pub(super) fn arriving<T: Pod>(
+        processor: &Processor,
+        values: &[T],
+        purpose: &str,
+    ) -> Result<Self> {
+        let mut buffer = Self::allocate(processor, Residence::Scene, size_of_val(values), purpose)?;
+        // SAFETY: nothing else knows a new buffer, and no scene's arrays are in pinned memory.
+        unsafe { buffer.begin_write(values) }.map(|()| buffer)
     }
 
     /// It must be new.
@@ -170,12 +184,20 @@ impl Buffer {
     /// # Safety
     /// No stream may be using the buffer.
     pub unsafe fn write<T: Pod>(&mut self, values: &[T]) -> Result<()> {
+        // SAFETY: the caller's promise, and the values outlive the wait.
+        unsafe { self.begin_write(values) }?;
+        self.owner.as_ref().map_or(Ok(()), |(gpu, _)| gpu.finish_uploads())
+    }
+
+    /// # Safety
+    /// As for `Gpu::begin_upload`.
+    unsafe fn begin_write<T: Pod>(&mut self, values: &[T]) -> Result<()> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         assert!(bytes.len() <= self.bytes);
         match &self.owner {
             _ if bytes.is_empty() => {}
             // SAFETY: the bytes fit, and the caller rules out other users.
-            Some((gpu, _)) => unsafe { gpu.upload(self.address, bytes) }?,
+            Some((gpu, _)) => unsafe { gpu.begin_upload(self.address, bytes) }?,
             // SAFETY: as above.
             None => unsafe { self.pointer::<u8>().copy_from(bytes.as_ptr(), bytes.len()) },
         }

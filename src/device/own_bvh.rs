@@ -104,7 +104,7 @@ impl Build<'_> {
         let bvh = N::tree_over(&self.items);
         let leaves: Vec<_> = bvh.leaves.par_iter().map(|leaf| N::reposed(leaf, next)).collect();
         let (mut tree, later) =
-            (self.upload(bvh, None)?, Buffer::of_scene(self.processor, &leaves, "the BVH")?);
+            (self.upload(bvh, None)?, Buffer::arriving(self.processor, &leaves, "the BVH")?);
         let primitives = [tree.primitives, later.address()];
         tree.slices.push(abi::Slice { nodes: tree.nodes, primitives, ..Default::default() });
         tree.memory.push(later);
@@ -144,8 +144,8 @@ impl Build<'_> {
                  remove shapes that lie on top of each other, or use the optix backend"
             )));
         }
-        let nodes = Buffer::of_scene(self.processor, &bvh.nodes, "the BVH")?;
-        let primitives = Buffer::of_scene(self.processor, &bvh.leaves, "the BVH")?;
+        let nodes = Buffer::arriving(self.processor, &bvh.nodes, "the BVH")?;
+        let primitives = Buffer::arriving(self.processor, &bvh.leaves, "the BVH")?;
         let addresses = (nodes.address(), primitives.address());
         let is_kept = self.earlier.is_some() && self.processor.is_gpu();
         Ok(Acceleration {

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use bytemuck::Pod;
 
-use super::gpu::{GpuEvent, GpuStream};
-use super::{Buffer, Processor, Role, locked};
+use super::gpu::GpuEvent;
+use super::{Buffer, Event, Processor, Role, Stream, locked};
 use crate::abi::Address;
 use crate::error::Result;
 
@@ -16,7 +16,7 @@ use crate::error::Result;
 struct Spare {
     buffer: Buffer,
     /// The ends of the work that its last user's streams had queued by then.
-    released: Vec<GpuEvent>,
+    released: Vec<Arc<Event>>,
 }
 
 impl Spare {
@@ -40,8 +40,8 @@ impl Drop for Spare {
 #[derive(Default)]
 struct Home {
     spare: Mutex<Vec<Spare>>,
-    /// The stream of [`Lease::gather`], which is made when that is first called.
-    gathering: OnceLock<GpuStream>,
+    /// The stream of [`Lease::gather`], which is made when that is first called unless one was given.
+    gathering: OnceLock<Arc<Stream>>,
 }
 
 pub(crate) struct Pool {
@@ -52,6 +52,12 @@ pub(crate) struct Pool {
 impl Pool {
     pub fn new(processor: &Processor) -> Self {
         Self { processor: processor.clone(), home: Arc::default() }
+    }
+
+    /// One whose leases are gathered on this stream.
+    pub fn gathering_on(processor: &Processor, stream: Arc<Stream>) -> Self {
+        let home = Home { gathering: stream.into(), ..Home::default() };
+        Self { processor: processor.clone(), home: home.into() }
     }
 
     /// A buffer of exactly `capacity` bytes, of which the lease shows the first `bytes`.
@@ -78,11 +84,15 @@ impl Pool {
     }
 }
 
-/// Part of a frame, on the host or on a GPU. It leaves the renderer only after it has been written.
+/// Part of a frame, on the host or on a GPU. It leaves the renderer only after it has been written,
+/// or with the event by which it will be.
 pub(crate) struct Lease {
     /// Present until it is dropped.
     memory: Option<Spare>,
     bytes: usize,
+    written: OnceLock<Arc<Event>>,
+    /// The ends of the copies that `gather` did not wait for.
+    gathered: Mutex<Vec<Arc<Event>>>,
     /// The `CUstream`s of others that read it.
     readers: Mutex<Vec<usize>>,
     home: Weak<Home>,
@@ -90,7 +100,32 @@ pub(crate) struct Lease {
 
 impl Lease {
     fn new(memory: Spare, bytes: usize, home: Weak<Home>) -> Self {
-        Self { memory: Some(memory), bytes, readers: Mutex::default(), home }
+        let (written, gathered, readers) = Default::default();
+        Self { memory: Some(memory), bytes, written, gathered, readers, home }
+    }
+
+    /// Notes that it is complete only at this event, which must never be recorded again.
+    pub fn is_written_by(&self, event: Arc<Event>) {
+        self.written.get_or_init(|| event);
+    }
+
+    /// Blocks the host until it has been written.
+    pub fn wait(&self) -> Result<()> {
+        self.written.get().map_or(Ok(()), |event| event.finish())
+    }
+
+    /// Makes a stream wait until it has been written; or the host, if it is there.
+    ///
+    /// # Safety
+    /// `stream` must be a `CUstream` of the GPU's primary context.
+    pub unsafe fn order_stream(&self, stream: *mut c_void) -> Result<()> {
+        match self.written.get().map(Arc::as_ref) {
+            // SAFETY: the caller's promise.
+            Some(Event::Gpu(event)) if self.gpu().is_some() => unsafe {
+                event.hold_up(stream.cast())
+            },
+            _ => self.wait(),
+        }
     }
 
     fn buffer(&self) -> &Buffer {
@@ -106,9 +141,9 @@ impl Lease {
         self.buffer().gpu().map(|gpu| gpu.context().ordinal())
     }
 
-    /// Empty on a GPU.
+    /// It waits for them. Empty on a GPU, and if the device failed to write them.
     pub fn values<T: Pod>(&self) -> &[T] {
-        if self.bytes == 0 || self.gpu().is_some() {
+        if self.bytes == 0 || self.gpu().is_some() || self.wait().is_err() {
             return &[];
         }
         // SAFETY: a finished copy wrote these bytes, and weft writes none while they are lent.
@@ -119,6 +154,7 @@ impl Lease {
 
     /// The same lease if it is on the host, and otherwise a copy, which this waits for.
     pub fn on_host(self: &Arc<Self>) -> Result<Arc<Self>> {
+        self.wait()?;
         let Some(gpu) = self.buffer().gpu() else { return Ok(self.clone()) };
         let buffer = Buffer::pageable(self.bytes, "a frame")?;
         // SAFETY: both buffers have this many bytes, and nothing else knows the new one.
@@ -132,11 +168,13 @@ impl Lease {
         Ok(Arc::new(Self::new(Spare::new(buffer), self.bytes, Weak::new())))
     }
 
-    /// A copy of only these bytes of each pixel, in the same place. This waits for it.
+    /// A copy of only these bytes of each pixel, in the same place. This waits for it, unless the
+    /// lease is on a GPU and was handed out before it was written.
     pub fn gather(&self, pixel_bytes: usize, wanted: Range<usize>) -> Result<Self> {
         let pixels = self.bytes / pixel_bytes;
         let bytes = pixels * wanted.len();
         let Some(gpu) = self.buffer().gpu() else {
+            self.wait()?;
             let source = self.values::<u8>().chunks_exact(pixel_bytes);
             let gathered: Vec<u8> =
                 source.flat_map(|pixel| &pixel[wanted.clone()]).copied().collect();
@@ -149,13 +187,24 @@ impl Lease {
         let pool = Pool { processor: Processor::Gpu(gpu.clone()), home };
         let lease = pool.lend(bytes, bytes, true)?;
         if pool.home.gathering.get().is_none() {
-            let _ = pool.home.gathering.set(GpuStream::new(gpu, Role::Post)?);
+            let _ = pool.home.gathering.set(Stream::new(&pool.processor, Role::Post)?.into());
         }
         let stream = pool.home.gathering.wait();
         let first = self.address() + wanted.start as u64;
-        // SAFETY: both leases hold that many pixels, and this waits for the copy.
-        unsafe { stream.copy_rows(lease.address(), first, pixel_bytes, wanted.len(), pixels) }?;
-        stream.finish().map(|()| lease)
+        // SAFETY: both leases hold that many pixels, and neither is reused before the copy has run.
+        let copy = || unsafe {
+            stream.on_gpu().copy_rows(lease.address(), first, pixel_bytes, wanted.len(), pixels)
+        };
+        let Some(written) = self.written.get() else {
+            return copy().and_then(|()| stream.finish()).map(|()| lease);
+        };
+        let done = Arc::new(Event::new(&pool.processor)?);
+        stream.wait(written)?;
+        copy()?;
+        stream.record(&done)?;
+        locked(&self.gathered).push(done.clone());
+        lease.is_written_by(done);
+        Ok(lease)
     }
 
     /// Keeps the memory as it is until the stream has run all that it holds when the lease ends.
@@ -173,12 +222,14 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         let Some(mut spare) = self.memory.take() else { return };
+        spare.released.extend(self.written.take());
+        spare.released.append(&mut locked(&self.gathered));
         if let Some(gpu) = spare.buffer.gpu() {
             for &stream in locked(&self.readers).iter() {
                 let stream = std::ptr::with_exposed_provenance_mut(stream);
                 // SAFETY: the promise of `add_reader`'s caller.
                 match unsafe { GpuEvent::behind(gpu, stream) } {
-                    Ok(event) => spare.released.push(event),
+                    Ok(event) => spare.released.push(Event::Gpu(event).into()),
                     Err(_) => drop(gpu.finish()),
                 }
             }

@@ -48,6 +48,14 @@ impl Processor {
         Ok(Kernel { code, arguments: PhantomData })
     }
 
+    /// Waits until every buffer from `Buffer::arriving` has its contents.
+    pub(super) fn finish_uploads(&self) -> Result<()> {
+        match self {
+            Self::Cpu(_) => Ok(()),
+            Self::Gpu(gpu) => gpu.finish_uploads(),
+        }
+    }
+
     pub fn is_gpu(&self) -> bool {
         matches!(self, Self::Gpu(_))
     }

@@ -195,6 +195,15 @@ impl Event {
         }
     }
 
+    /// Blocks the host until it is reached.
+    pub fn finish(&self) -> Result<()> {
+        match self {
+            Self::Cpu(event) => event.finish(),
+            Self::Gpu(event) => event.finish()?,
+        }
+        Ok(())
+    }
+
     /// Both must have been reached.
     fn seconds_since(&self, earlier: &Self) -> Result<f64> {
         match (self, earlier) {
@@ -210,6 +219,13 @@ impl Event {
 pub(crate) struct Interval {
     pub start: f64,
     pub end: f64,
+}
+
+impl Interval {
+    /// The one between two events that have been reached, the first of them at `start`.
+    pub fn starting(start: f64, from: &Event, to: &Event) -> Result<Self> {
+        Ok(Self { start, end: start + to.seconds_since(from)? })
+    }
 }
 
 /// One time line for the host and the device.
@@ -231,10 +247,14 @@ impl Clock {
         self.instant.elapsed().as_secs_f64()
     }
 
+    /// The event must have been reached.
+    pub fn time_of(&self, event: &Event) -> Result<f64> {
+        event.seconds_since(&self.event)
+    }
+
     /// Both events must have been reached.
     pub fn between(&self, from: &Event, to: &Event) -> Result<Interval> {
         // The device reports differences as floats, so a short one is not taken from two long ones.
-        let start = from.seconds_since(&self.event)?;
-        Ok(Interval { start, end: start + to.seconds_since(from)? })
+        Interval::starting(self.time_of(from)?, from, to)
     }
 }

@@ -116,7 +116,7 @@ impl Frame {
             return Err(Error::Setting(message));
         }
         let _scope = nvtx::Scope::enter("save picture");
-        let metadata = metadata::describe(self, format, options);
+        let metadata = metadata::describe(frame, format, options);
         write_file(path, |file| match format {
             Format::Png => png::write_frame(file, frame, options.png16, metadata),
             Format::Jpeg => jpeg::write_frame(file, frame, options.quality, &metadata),

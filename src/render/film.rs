@@ -5,7 +5,7 @@
 use crate::abi::{self, FilmView};
 use crate::device::{Buffer, Kernel, Processor, Stream, kernels};
 use crate::error::Result;
-use crate::scene::Limits;
+use crate::scene::{Limits, Settings};
 
 const GPU_LAUNCH_PATHS: usize = 1 << 23;
 
@@ -23,6 +23,13 @@ impl Goal {
     pub fn noise(&self) -> f32 {
         self.limits.noise.unwrap_or(0.0)
     }
+}
+
+/// The size of a launch that takes all samples of a picture; `None` if their number is not fixed.
+pub(super) fn single_launch_paths(settings: &Settings) -> Option<u32> {
+    let limits = settings.limits;
+    let samples = limits.samples.filter(|_| !limits.is_adaptive() && limits.seconds.is_none())?;
+    settings.pixel_count().checked_mul(samples.checked_next_power_of_two()?)
 }
 
 /// All that is needed to continue a render.
@@ -48,9 +55,19 @@ pub(super) struct Film {
 impl Film {
     pub fn new(processor: &Processor, capacity: usize) -> Result<Self> {
         // A GPU needs long launches to make up for their tails; a CPU's should fit its caches.
-        let (pass_paths, launch_paths) =
-            if processor.is_gpu() { (1 << 24, GPU_LAUNCH_PATHS) } else { (1 << 21, 1 << 18) };
+        let launch_paths = if processor.is_gpu() { GPU_LAUNCH_PATHS } else { 1 << 18 };
         let launch_capacity = launch_paths.min(capacity * abi::MOST_PASS_SAMPLES as usize);
+        Self::with_room(processor, capacity, launch_capacity)
+    }
+
+    /// With no more room than the single launch of such a picture needs.
+    pub fn for_single_launch(processor: &Processor, settings: &Settings) -> Result<Self> {
+        let paths = single_launch_paths(settings).unwrap_or(0);
+        Self::with_room(processor, settings.pixel_count() as usize, paths as usize)
+    }
+
+    fn with_room(processor: &Processor, capacity: usize, launch_capacity: usize) -> Result<Self> {
+        let pass_paths = if processor.is_gpu() { 1 << 24 } else { 1 << 21 };
         let pixels = Buffer::new::<abi::Pixel>(processor, capacity, "the film")?;
         let others = [
             Buffer::new::<abi::Control>(processor, 1, "the film")?,
@@ -84,6 +101,11 @@ impl Film {
         self.others.iter().chain([&self.pixels]).map(Buffer::bytes).sum()
     }
 
+    pub fn holds_single_launch(&self, settings: &Settings) -> bool {
+        settings.pixel_count() as usize <= self.capacity
+            && single_launch_paths(settings).is_some_and(|paths| paths <= self.launch_capacity)
+    }
+
     pub fn aim(&mut self, goal: &Goal) {
         self.view.sample_limit = goal.limits.samples.unwrap_or(Limits::MAX_SAMPLES);
         self.view.adaptive = goal.limits.is_adaptive().into();
@@ -112,6 +134,9 @@ pub(super) struct FilmKernels {
     choose_threshold: FilmKernel,
     compact_list: FilmKernel,
     report_launch: FilmKernel,
+    begin_single_launch: FilmKernel,
+    accumulate_single_launch: FilmKernel,
+    end_single_launch: FilmKernel,
 }
 
 impl FilmKernels {
@@ -130,6 +155,9 @@ impl FilmKernels {
             choose_threshold: processor.kernel(kernels::CHOOSE_THRESHOLD)?,
             compact_list: processor.kernel(kernels::COMPACT_LIST)?,
             report_launch: processor.kernel(kernels::REPORT_LAUNCH)?,
+            begin_single_launch: processor.kernel(kernels::BEGIN_SINGLE_LAUNCH)?,
+            accumulate_single_launch: processor.kernel(kernels::ACCUMULATE_SINGLE_LAUNCH)?,
+            end_single_launch: processor.kernel(kernels::END_SINGLE_LAUNCH)?,
         })
     }
 
@@ -192,6 +220,22 @@ impl FilmKernels {
             // keeps neighbours together.
             stream.launch_in_shares(&self.compact_list, film, pixels, pixels)?;
             stream.launch(&self.report_launch, film, 1)
+        }
+    }
+
+    /// Starts the film with a launch that takes all samples of all pixels.
+    pub unsafe fn begin_single_launch(&self, stream: &Stream, film: &FilmView) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { stream.launch(&self.begin_single_launch, film, film.width * film.height) }
+    }
+
+    /// Makes the film of that launch's samples, and reports to the host.
+    pub unsafe fn end_single_launch(&self, stream: &Stream, film: &FilmView) -> Result<()> {
+        let pixels = film.width * film.height;
+        // SAFETY: the caller's promise.
+        unsafe {
+            stream.launch_in_shares(&self.accumulate_single_launch, film, pixels, 128)?;
+            stream.launch(&self.end_single_launch, film, 1)
         }
     }
 }

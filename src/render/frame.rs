@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::follower::Arrival;
 use super::post::Planes;
 use super::{Element, FilmState, Layer, Progress};
 use crate::abi;
@@ -83,6 +84,8 @@ pub struct Frame {
     pub(crate) denoiser: Denoiser,
     pub(crate) exposure: f32,
     pub(crate) scale: [f32; 2],
+    /// Present if it was handed out unfinished. What the device measures is then only in there.
+    pub(crate) arrival: Option<Arc<Arrival>>,
 }
 
 /// What a frame is a picture of.
@@ -103,6 +106,17 @@ fn values<T: bytemuck::Pod>(plane: &Option<Arc<Lease>>) -> &[T] {
 }
 
 impl Frame {
+    /// Waits until a frame from [`Renderer::submit`](crate::Renderer::submit) is finished, and says
+    /// whether the device failed. All others are finished when they arrive.
+    pub fn wait(&self) -> Result<()> {
+        self.arrival.as_ref().map_or(Ok(()), |arrival| arrival.wait().map(drop))
+    }
+
+    /// The frame with all that the device measures, unless that has failed.
+    fn finished(&self) -> &Self {
+        self.arrival.as_ref().and_then(|arrival| arrival.wait().ok()).unwrap_or(self)
+    }
+
     /// The width and height in pixels; those of the crop window, if there is one.
     pub fn size(&self) -> (u32, u32) {
         let window = self.origin.settings.window();
@@ -132,7 +146,7 @@ impl Frame {
     /// The stops applied to the display pixels, metering included. A [`Look`] with this exposure
     /// and no `auto_exposure` shows later frames equally bright.
     pub fn exposure(&self) -> f32 {
-        self.exposure
+        self.finished().exposure
     }
 
     /// The values at the two ends of the logarithmic scale on which the display pixels show depths,
@@ -140,7 +154,8 @@ impl Frame {
     pub fn view_range(&self) -> Option<[f32; 2]> {
         /// The stops by which `find_range` in the shaders widens the range at either end.
         const MARGIN: f32 = 1.0 / 32.0;
-        let [low, high] = [self.scale[0] + MARGIN, self.scale[1] - MARGIN].map(f32::exp2);
+        let scale = self.finished().scale;
+        let [low, high] = [scale[0] + MARGIN, scale[1] - MARGIN].map(f32::exp2);
         match self.look().view {
             _ if self.display().is_empty() && self.display16().is_empty() => None,
             View::Error => Some([1e-3, 1.0]),
@@ -192,9 +207,13 @@ impl Frame {
 
     /// The same frame on the host. Parts that are on a GPU are copied, and this waits for that.
     pub fn to_host(&self) -> Result<Self> {
-        let planes =
-            self.planes.as_ref().try_map(|plane| plane.as_ref().map(Lease::on_host).transpose())?;
-        Ok(Self { planes, origin: self.origin.clone(), ..*self })
+        self.wait()?;
+        let frame = self.finished();
+        let planes = frame
+            .planes
+            .as_ref()
+            .try_map(|plane| plane.as_ref().map(Lease::on_host).transpose())?;
+        Ok(Self { planes, origin: frame.origin.clone(), arrival: None, ..*frame })
     }
 
     /// The settings of its film.
@@ -209,7 +228,7 @@ impl Frame {
 
     /// The render's progress when the snapshot was taken, with the time until it reached the host.
     pub fn progress(&self) -> &Progress {
-        &self.origin.progress
+        &self.finished().origin.progress
     }
 
     /// Seconds from the snapshot's start until the frame was on the host.
@@ -228,7 +247,7 @@ impl Frame {
     }
 
     pub(crate) fn film(&self) -> FilmState<'_> {
-        let Origin { report, settings, .. } = &self.origin;
+        let Origin { report, settings, .. } = &self.finished().origin;
         FilmState {
             pixels: values(&self.planes.film),
             step: report.step,

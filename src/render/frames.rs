@@ -130,6 +130,12 @@ impl Frames {
         }
     }
 
+    /// For a frame that a follower makes; `None` if it needs this renderer's stages or earlier frames.
+    pub fn order_for_follower(&mut self, capture: Capture) -> Option<PostOrder> {
+        let order = PostOrder { timing: Timing::Serial, ..self.order(Some(capture)) };
+        (order.temporal == Temporal::Off && self.post.stages().is_empty()).then_some(order)
+    }
+
     pub fn set_temporal(&mut self, temporal: Temporal) {
         self.temporal = temporal;
         if temporal == Temporal::Off {
@@ -304,7 +310,8 @@ impl Frames {
                 history.add_span(name, index >= timing.stages_on_trace_stream(), interval);
             }
             origin.progress.seconds = end - began;
-            let frame = Frame { planes, origin, latency: end - start, denoiser, exposure, scale };
+            let (latency, arrival) = (end - start, None);
+            let frame = Frame { planes, origin, latency, denoiser, exposure, scale, arrival };
             if frame.origin.is_preview {
                 self.preview = Some(frame);
             } else {

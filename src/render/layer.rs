@@ -34,8 +34,10 @@ impl Element {
 
 /// A picture or an AOV: an array of rows, columns and channels, on the host or on a GPU.
 ///
-/// It shares its frame's memory, which is complete and stays valid for as long as any clone of the
-/// layer lives, even past the frame and the renderer.
+/// It shares its frame's memory, which stays valid for as long as any clone of the layer lives, even
+/// past the frame and the renderer. That memory is complete, unless the frame was
+/// [submitted](crate::Renderer::submit): before reading such a layer by its address, call
+/// [`Layer::wait`] or [`Layer::order_stream`].
 #[derive(Clone)]
 pub struct Layer {
     pub(super) lease: Arc<Lease>,
@@ -75,9 +77,26 @@ impl Layer {
         self.lease.address() + (self.channels.start * self.element.bytes()) as u64
     }
 
-    /// Declares that kernels on this stream use the layer. They can start at once. When the last
-    /// clone is dropped, the renderer leaves the memory alone until the stream has run all that it
-    /// holds by then, so no one need wait on the host. On the host this has no effect.
+    /// Blocks the host until the layer is complete.
+    pub fn wait(&self) -> Result<()> {
+        self.lease.wait()
+    }
+
+    /// Makes all that is queued on this stream from now on wait until the layer is complete. The host
+    /// goes on, unless the layer is in its memory.
+    ///
+    /// # Safety
+    /// `stream` must be a `CUstream` of that GPU's primary context, or one of the driver's special
+    /// handles.
+    #[expect(unsafe_code, reason = "it takes a raw stream")]
+    pub unsafe fn order_stream(&self, stream: *mut c_void) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.lease.order_stream(stream) }
+    }
+
+    /// Declares that kernels on this stream use the layer. When the last clone is dropped, the
+    /// renderer leaves the memory alone until the stream has run all that it holds by then, so no one
+    /// need wait on the host. On the host this has no effect.
     ///
     /// # Safety
     /// `stream` must be a `CUstream` of that GPU's primary context, or one of the driver's special
@@ -121,7 +140,8 @@ impl Layer {
     }
 
     /// The same layer with no gaps between its pixels, for libraries that take no strides. If it
-    /// has any, it is copied where it is, and this waits for that.
+    /// has any, it is copied where it is. This waits for that, except for a submitted frame's
+    /// layer on a GPU, whose copy is queued behind the frame.
     pub fn dense(&self) -> Result<Self> {
         let (pixel_length, bytes) = (self.channels.len(), self.element.bytes());
         if pixel_length == self.pixel_length {

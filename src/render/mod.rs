@@ -6,6 +6,7 @@
 mod budget;
 mod camera_keys;
 mod film;
+mod follower;
 mod frame;
 mod frames;
 mod guiding;

@@ -129,17 +129,19 @@ impl Planner {
         self.ending.get_or_insert(StopReason::Interrupted);
     }
 
+    /// The size of a launch that should take so long.
+    pub fn paths_for(&self, seconds: f64, pace: &Pace) -> u32 {
+        ((self.rate * seconds) as u32).clamp(pace.least_paths.min(pace.most_paths), pace.most_paths)
+    }
+
     /// `elapsed` counts from the first launch.
     pub fn next(&mut self, elapsed: f64, pace: &Pace) -> Option<Order> {
         if self.queued.len() >= pace.depth {
             return None;
         }
-        let fitting = |seconds: f64| {
-            ((self.rate * seconds) as u32)
-                .clamp(pace.least_paths.min(pace.most_paths), pace.most_paths)
-        };
+        let most = self.paths_for(pace.seconds, pace);
         let order = if self.uncovered > 0 {
-            let paths = self.uncovered.div_ceil(self.uncovered.div_ceil(fitting(pace.seconds)));
+            let paths = self.uncovered.div_ceil(self.uncovered.div_ceil(most));
             self.uncovered -= paths;
             Order { initial: true, paths }
         } else {
@@ -153,9 +155,9 @@ impl Planner {
                 _ if self.is_complete() => return None,
                 // What is left of the pass is known only when all reports are in.
                 Some(_) if !self.queued.is_empty() => return None,
-                Some(_) => fitting(pace.seconds).min(self.rest_of_pass()?),
+                Some(_) => most.min(self.rest_of_pass()?),
                 None if unclaimed <= 0.0 => return None,
-                None => fitting(pace.seconds.min(unclaimed)),
+                None => self.paths_for(pace.seconds.min(unclaimed), pace),
             };
             Order { initial: false, paths }
         };
@@ -169,13 +171,17 @@ impl Planner {
         let traced =
             report.traced.saturating_sub(self.latest.map_or(0, |before| before.traced)) as f64;
         // A launch that was mostly overhead says little about the rate.
-        if asked > 0
-            && seconds > 0.0
-            && (traced >= f64::from(asked) / 4.0 || traced / seconds > self.rate)
-        {
-            self.rate = (traced / seconds).min((self.rate + traced / seconds) / 2.0);
+        if asked > 0 && (traced >= f64::from(asked) / 4.0 || traced / seconds > self.rate) {
+            self.learn_rate(traced, seconds);
         }
         self.latest = Some(report);
+    }
+
+    /// Takes the time of a launch. The rate falls at once, and rises by halves.
+    pub fn learn_rate(&mut self, paths: f64, seconds: f64) {
+        if seconds > 0.0 {
+            self.rate = (paths / seconds).min((self.rate + paths / seconds) / 2.0);
+        }
     }
 
     /// Why the render has stopped, once it has and all its launches have run.

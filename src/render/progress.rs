@@ -79,7 +79,8 @@ pub struct Pass {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Span {
-    /// `initial`, `refine`, `select`, `snapshot`, or a post stage.
+    /// `initial`, `refine`, `select`, `snapshot`, or a post stage. A submitted picture has one `post`
+    /// for its snapshot and all stages.
     pub name: String,
     /// Whether it ran on the post stream, or on the trace stream.
     pub on_post_stream: bool,
@@ -127,16 +128,20 @@ impl History {
     pub fn add_launch(&mut self, launched: &Launched, origin: f64) {
         let report = &launched.report;
         let has_traced = std::mem::replace(&mut self.traced, report.traced) < report.traced;
-        let name = if launched.initial { "initial" } else { "refine" };
-        self.add_span(name, false, launched.trace);
-        if let Some(span) = self.spans.back_mut() {
-            span.pass = has_traced.then_some(self.logged.1);
-        }
-        self.add_span("select", false, launched.select);
+        self.add_launch_spans(launched, has_traced.then_some(self.logged.1));
         if report.passes > self.logged.1 {
             self.add_pass(report.last_pass_pixels, report.traced, launched.select.end - origin);
             self.logged.1 = report.passes;
         }
+    }
+
+    /// Adds a launch to the timeline alone.
+    pub fn add_launch_spans(&mut self, launched: &Launched, pass: Option<u32>) {
+        self.add_span(if launched.initial { "initial" } else { "refine" }, false, launched.trace);
+        if let Some(span) = self.spans.back_mut() {
+            span.pass = pass;
+        }
+        self.add_span("select", false, launched.select);
     }
 
     /// Logs whatever was traced since the last pass, if anything.

@@ -5,12 +5,15 @@ mod guided;
 mod interactive;
 mod shortage;
 mod status;
+mod submitting;
 mod views;
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use self::shortage::Needing;
 use super::film::Goal;
+use super::follower::Follower;
 use super::frame::Origin;
 use super::frames::{FilmSoFar, Frames};
 use super::guiding::Trainer;
@@ -25,6 +28,8 @@ use crate::scene::{Camera, Limits, Scene, Settings};
 /// A GPU's film is polled without sleeping for this long, since a small picture may take less time than
 /// a few of the system's shortest sleeps.
 const SLEEPLESS_SECONDS: f64 = 0.002;
+/// Long launches waste least on their tails, but a frame or a change must wait for one.
+const LONG_LAUNCH_SECONDS: f64 = 0.05;
 
 /// Renders one scene on one device, progressively.
 ///
@@ -37,6 +42,8 @@ pub struct Renderer {
     tracing: Tracing,
     // Declared after `tracing`, which waits for the stream that uses it.
     trainer: Trainer,
+    /// For submitted pictures; the one that was used last is at the back.
+    followers: VecDeque<Follower>,
     device: Device,
     capacity: Capacity,
     camera: Camera,
@@ -80,6 +87,7 @@ impl Renderer {
             frames: Frames::new(&tracing, scene.look())?,
             tracing,
             trainer: Trainer::default(),
+            followers: VecDeque::new(),
             device: device.clone(),
             capacity,
             camera: scene.camera.clone(),
@@ -132,6 +140,7 @@ impl Renderer {
         while let Some(interval) = self.trainer.poll(&self.tracing)? {
             self.history.add_span("pilot", false, interval);
         }
+        self.poll_followers()?;
         self.frames.collect(&mut self.history)?;
         while self.queue_work(began)? {}
         if let Some(report) = self
@@ -230,15 +239,20 @@ impl Renderer {
         &self.history.passes
     }
 
-    /// What the two streams have done since the last call, at most the newest 65,536 spans.
+    /// What the two streams have done since the last call, at most the newest 65,536 spans. It waits
+    /// for submitted pictures, whose work counts as the trace stream's.
     pub fn take_timeline(&mut self) -> Vec<Span> {
+        self.followers.iter().for_each(Follower::finish);
+        // Their frames report any failure.
+        let _ = self.poll_followers();
         self.history.spans.drain(..).collect()
     }
 
     /// The device memory that the scene and the film take.
     pub fn memory(&self) -> MemoryUse {
         let (scene, frame) = self.tracing.bytes();
-        MemoryUse { scene, frame: frame + self.trainer.bytes() }
+        let followers: usize = self.followers.iter().map(Follower::bytes).sum();
+        MemoryUse { scene, frame: frame + followers + self.trainer.bytes() }
     }
 
     fn seconds(&self) -> f64 {
@@ -287,14 +301,17 @@ impl Renderer {
     }
 
     fn pace(&self) -> Pace {
-        // Long launches waste least on their tails, but a frame or a change must wait for one.
-        let seconds = match self.frames.previews {
-            Previews::Off => 0.05,
-            Previews::PerSecond(rate) => {
-                self.frames.launch_seconds(rate, self.tracing.now()).clamp(0.002, 0.05)
-            }
+        self.pace_of(match self.frames.previews {
+            Previews::Off => LONG_LAUNCH_SECONDS,
+            Previews::PerSecond(rate) => self
+                .frames
+                .launch_seconds(rate, self.tracing.now())
+                .clamp(0.002, LONG_LAUNCH_SECONDS),
             Previews::EveryPass | Previews::EveryPassUncopied => f64::INFINITY,
-        };
+        })
+    }
+
+    fn pace_of(&self, seconds: f64) -> Pace {
         self.capacity.pace(seconds, self.tracing.launch_capacity())
     }
 }

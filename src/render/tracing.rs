@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "it launches kernels")]
 
+mod following;
 mod queue;
 mod tail;
 
@@ -18,7 +19,8 @@ use crate::abi;
 use crate::device::{Clock, Device, DeviceScene, Mailbox, Preloaded, Role, Stream, Tracers};
 use crate::error::Result;
 use crate::prepare::{
-    Motion, Prepared, camera_view, features_in_effect, set_camera_rules, shows_backdrop, to_map,
+    Motion, Prepared, camera_view, features_in_effect, scene_in_effect, set_camera_rules,
+    shows_backdrop, to_map,
 };
 use crate::scene::{Camera, Scene, Settings};
 
@@ -28,14 +30,19 @@ pub(super) struct Tracing {
     pub clock: Arc<Clock>,
     pub film: Film,
     pub launch: abi::Launch,
-    scene: DeviceScene,
-    classes: Classes,
+    /// This, the classes and the motion are shared with followers.
+    scene: Arc<DeviceScene>,
+    /// The scene's, after any turn of its environment.
+    scene_view: abi::SceneView,
+    classes: Arc<Classes>,
     camera_keys: Option<CameraKeys>,
-    motion: Option<DeviceMotion>,
+    motion: Option<Arc<DeviceMotion>>,
     /// What the ground truth's kernel needs besides `launch`.
     hit_launch: abi::HitLaunch,
     tracers: Tracers,
     kernels: FilmKernels,
+    /// What an emptied film starts from, until its first launch. So a run of changes queues nothing.
+    unstarted: Option<abi::FilmView>,
     /// On the host, so that a change is seen by launches that are already queued.
     newest_generation: Mailbox<u32>,
     handover: Handover,
@@ -63,16 +70,28 @@ impl Tracing {
         (scene, tracers): (DeviceScene, Tracers),
         settings: &Settings,
     ) -> Result<Self> {
+        let classes = Classes::new(&device.processor, source)?;
+        let film = Film::new(&device.processor, settings.pixel_count() as usize)?;
+        Self::of_parts(device, (scene.into(), classes.into()), tracers, film, settings)
+    }
+
+    fn of_parts(
+        device: &Device,
+        (scene, classes): (Arc<DeviceScene>, Arc<Classes>),
+        tracers: Tracers,
+        film: Film,
+        settings: &Settings,
+    ) -> Result<Self> {
         let processor = &device.processor;
-        let classes = Classes::new(processor, source)?;
         let launch = abi::Launch { scene: scene.view_with(settings), ..Default::default() };
         let stream = Arc::new(Stream::new(processor, Role::Trace)?);
         Ok(Self {
             device: device.clone(),
             clock: Arc::new(Clock::start(processor, &stream)?),
             stream,
-            film: Film::new(processor, settings.pixel_count() as usize)?,
+            film,
             launch,
+            scene_view: scene.view,
             scene,
             classes,
             camera_keys: None,
@@ -80,6 +99,7 @@ impl Tracing {
             hit_launch: abi::HitLaunch::default(),
             tracers,
             kernels: FilmKernels::new(processor)?,
+            unstarted: None,
             newest_generation: Mailbox::new(processor, "the generation")?,
             handover: Handover::new(processor)?,
             queued: VecDeque::new(),
@@ -122,18 +142,16 @@ impl Tracing {
     fn swap_in(&mut self, scene: DeviceScene, settings: &Settings) -> Result<()> {
         self.abandon_queue();
         self.stream.finish()?;
-        self.scene = scene;
-        self.launch.scene = self.scene.view_with(settings);
+        self.launch.scene = scene.view_with(settings);
+        (self.scene_view, self.scene) = (scene.view, scene.into());
         Ok(())
     }
 
     /// Like `replace_scene`, on another backend of the same processor, so nothing is kept.
     pub fn move_to(&mut self, device: &Device, scene: &Scene, settings: &Settings) -> Result<()> {
         let (scene, tracers) = build(device, scene, settings)?;
-        self.abandon_queue();
-        self.stream.finish()?;
-        self.launch.scene = scene.view_with(settings);
-        (self.device, self.scene, self.tracers) = (device.clone(), scene, tracers);
+        self.swap_in(scene, settings)?;
+        (self.device, self.tracers) = (device.clone(), tracers);
         Ok(())
     }
 
@@ -141,7 +159,7 @@ impl Tracing {
     pub fn follow_classes(&mut self, scene: &Scene) -> Result<()> {
         if !self.classes.are_those_of(scene) {
             self.stream.finish()?;
-            self.classes = Classes::new(&self.device.processor, scene)?;
+            self.classes = Classes::new(&self.device.processor, scene)?.into();
         }
         Ok(())
     }
@@ -156,13 +174,17 @@ impl Tracing {
         let (layout, count) = (&self.scene.prepared.layout, self.classes.object_count());
         let upload = |motion| DeviceMotion::new(&self.device.processor, motion, layout, count);
         let motion = motion.map(upload).transpose()?;
-        if self.motion.as_ref().is_some_and(DeviceMotion::has_tables) {
+        if self.motion.as_deref().is_some_and(DeviceMotion::has_tables) {
             self.stream.finish()?;
         }
-        self.motion = motion;
-        self.hit_launch =
-            hit_launch(&self.classes, self.motion.as_ref(), camera, settings, self.scene.origin);
+        self.motion = motion.map(Arc::new);
+        self.aim_hits(camera, settings);
         Ok(())
+    }
+
+    fn aim_hits(&mut self, camera: &Camera, settings: &Settings) {
+        self.hit_launch =
+            hit_launch(&self.classes, self.motion.as_deref(), camera, settings, self.scene.origin);
     }
 
     /// Compiles the kernel of `find_hits`, if that is still to be done.
@@ -185,7 +207,7 @@ impl Tracing {
     /// Takes the rotation of the scene's environment. `restart` must follow.
     pub fn turn_environment(&mut self, scene: &Scene) {
         if let Some(environment) = &scene.environment {
-            self.scene.view.lights.environment.to_map = to_map(environment);
+            self.scene_view.lights.environment.to_map = to_map(environment);
         }
     }
 
@@ -193,7 +215,8 @@ impl Tracing {
     /// the camera moves.
     pub fn restart(&mut self, camera: &Camera, settings: &Settings, goal: &Goal) -> Result<()> {
         let window = settings.window();
-        let (pixels, scene) = (settings.pixel_count() as usize, self.scene.view_with(settings));
+        let pixels = settings.pixel_count() as usize;
+        let scene = scene_in_effect(self.scene_view, settings);
         self.tracers.prepare(scene.features)?;
         let larger = (pixels > self.film.capacity)
             .then(|| Film::new(&self.device.processor, pixels))
@@ -229,17 +252,16 @@ impl Tracing {
             ..self.launch
         };
         set_camera_rules(&mut self.launch, settings);
-        self.hit_launch =
-            hit_launch(&self.classes, self.motion.as_ref(), camera, settings, self.scene.origin);
-        self.empty_film(goal)
+        self.aim_hits(camera, settings);
+        self.empty_film(goal);
+        Ok(())
     }
 
     /// Starts the film again, with all else as it is.
-    pub fn empty_film(&mut self, goal: &Goal) -> Result<()> {
+    pub fn empty_film(&mut self, goal: &Goal) {
         self.abandon_queue();
-        let view = abi::FilmView { initial: 1, first_exposure: goal.exposure, ..self.film.view };
-        // SAFETY: this owns the film, and waits for the stream before it frees it.
-        unsafe { self.kernels.start(&self.stream, &view) }
+        self.unstarted =
+            Some(abi::FilmView { initial: 1, first_exposure: goal.exposure, ..self.film.view });
     }
 
     /// Abandons the queue, whose launches may read the last camera's keys, and returns the new view.

@@ -33,6 +33,7 @@ mod safety;
 mod series;
 mod slurm;
 mod staging;
+mod submitting;
 mod usage;
 mod video;
 mod views;

@@ -38,8 +38,11 @@ impl Frame {
         Self(ProcessLocal::new(frame), provenance.clone())
     }
 
-    pub fn native(&self) -> Result<&weft::Frame> {
-        self.0.get()
+    /// The frame, which this waits for.
+    pub fn finished(&self, py: Python) -> Result<&weft::Frame> {
+        let (frame, _context) = (self.0.get()?, CallersContext::keep());
+        py.detach(|| frame.wait())?;
+        Ok(frame)
     }
 }
 
@@ -73,8 +76,8 @@ impl Frame {
     }
 
     /// The fields of Python's `Stats`, as JSON.
-    fn stats(&self) -> Result<String> {
-        let frame = self.0.get()?;
+    fn stats(&self, py: Python) -> Result<String> {
+        let frame = self.finished(py)?;
         let progress = frame.progress();
         let stats = serde_json::json!({
             "seconds": progress.seconds,
@@ -156,8 +159,20 @@ impl Layer {
         Ok(py.detach(|| layer.to_host())?.into())
     }
 
-    fn export<'py>(&self, py: Python<'py>, versioned: bool) -> Result<Bound<'py, PyCapsule>> {
-        let layer = self.0.get()?;
+    /// The consumer's stream is made to wait until the layer is complete; with none, the host waits.
+    #[expect(unsafe_code, reason = "DLPack names a stream by its raw handle")]
+    fn export<'py>(
+        &self,
+        py: Python<'py>,
+        versioned: bool,
+        stream: Option<usize>,
+    ) -> Result<Bound<'py, PyCapsule>> {
+        let (layer, _context) = (self.0.get()?, CallersContext::keep());
+        py.detach(|| match stream.map(std::ptr::with_exposed_provenance_mut) {
+            // SAFETY: by the protocol, it is a live stream on the layer's device.
+            Some(stream) => unsafe { layer.order_stream(stream) },
+            None => layer.wait(),
+        })?;
         let array = Array {
             address: layer.address(),
             gpu: layer.gpu(),

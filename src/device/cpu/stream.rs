@@ -142,6 +142,11 @@ impl CpuEvent {
         state.reached == state.recorded
     }
 
+    /// Blocks the caller until it is reached.
+    pub fn finish(&self) {
+        drop(self.0.1.wait_while(self.state(), |state| state.reached < state.recorded));
+    }
+
     pub fn seconds_since(&self, earlier: &Self) -> f64 {
         let later = self.state().time;
         later

@@ -6,6 +6,7 @@ mod module;
 pub(super) mod remedy;
 mod spares;
 mod stream;
+mod uploads;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -17,6 +18,7 @@ pub(crate) use stream::{GpuEvent, GpuStream};
 
 use self::gate::Gate;
 use self::spares::Spares;
+use self::uploads::Uploads;
 use super::memory::{Bytes, Residence};
 use super::{Variant, locked};
 use crate::abi::Address;
@@ -34,6 +36,8 @@ const SHARED_PTX: &[&str] = &[
 
 pub(crate) struct Gpu {
     modules: [OnceLock<Arc<Module>>; SHARED_PTX.len()],
+    // Declared before the context, which must outlive it.
+    uploads: Uploads,
     context: Arc<CudaContext>,
     gate: Arc<Gate>,
     spares: Mutex<Spares>,
@@ -74,6 +78,7 @@ impl Gpu {
             context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32;
         Ok(Arc::new(Self {
             modules: Default::default(),
+            uploads: Uploads::new()?,
             context,
             gate: Gate::of(index),
             spares: Mutex::default(),
@@ -190,15 +195,18 @@ impl Gpu {
     }
 
     /// # Safety
-    /// `to` must have room for `bytes`, and no stream may be using it.
-    pub unsafe fn upload(&self, to: Address, bytes: &[u8]) -> Result<()> {
+    /// `to` must have room for `bytes`, and no stream may use it before `finish_uploads`. Bytes in
+    /// pinned memory must stay as they are until then.
+    pub unsafe fn begin_upload(&self, to: Address, bytes: &[u8]) -> Result<()> {
         self.bind()?;
-        // SAFETY: the caller's promise. A copy from pageable memory may return while it is still
-        // under way on the default stream, which weft's streams do not wait for.
-        unsafe {
-            result::memcpy_htod_sync(to, bytes)?;
-            Ok(result::stream::synchronize(result::stream::null())?)
-        }
+        // SAFETY: the caller's promise.
+        unsafe { self.uploads.begin(to, bytes) }
+    }
+
+    /// Blocks the host until all uploads that were begun have arrived.
+    pub fn finish_uploads(&self) -> Result<()> {
+        self.bind()?;
+        self.uploads.finish()
     }
 }
 

@@ -217,6 +217,17 @@ impl GpuEvent {
         Ok(event)
     }
 
+    /// Makes later work on a stream of someone else wait for it.
+    ///
+    /// # Safety
+    /// As for `behind`.
+    pub unsafe fn hold_up(&self, stream: sys::CUstream) -> Result<()> {
+        self.gpu.bind()?;
+        let flags = sys::CUevent_wait_flags::CU_EVENT_WAIT_DEFAULT;
+        // SAFETY: the caller's promise.
+        Ok(unsafe { result::stream::wait_event(stream, self.handle, flags) }?)
+    }
+
     /// Blocks the host until it is reached.
     pub fn finish(&self) -> Result<()> {
         self.gpu.bind()?;

@@ -141,6 +141,8 @@ impl DeviceBlock {
             control_extras: arrays.add(&data.curves.extras, purpose)?,
             ..Default::default()
         };
+        // OptiX builds from these arrays.
+        device.processor.finish_uploads()?;
         let acceleration = device.backend.accelerate_block(&data, &view, earlier)?;
         (view.nodes, view.primitives) = (acceleration.nodes, acceleration.primitives);
         view.slices = arrays.add(&slices_of(&data, &view, &acceleration), purpose)?;

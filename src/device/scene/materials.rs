@@ -14,7 +14,8 @@ use crate::scene::Image;
 pub(super) struct DeviceMaterials {
     materials: Address,
     textures: Address,
-    tables: Address,
+    /// With their source. Most edits leave them as they are.
+    tables: Arc<(Vec<f32>, Buffer)>,
     arrays: Arrays,
     /// By the address of their source.
     images: HashMap<usize, Arc<DeviceImage>>,
@@ -56,10 +57,17 @@ impl DeviceMaterials {
             };
             textures.push(abi::Texture { texels, ..*texture });
         }
+        let tables = match previous.filter(|old| old.tables.0 == source.tables) {
+            Some(old) => old.tables.clone(),
+            None => {
+                let buffer = Buffer::arriving(processor, &source.tables, "the materials")?;
+                Arc::new((source.tables.clone(), buffer))
+            }
+        };
         Ok(Self {
             materials: arrays.add(&source.entries, "the materials")?,
             textures: arrays.add(&textures, "the textures")?,
-            tables: arrays.add(&source.tables, "the materials")?,
+            tables,
             arrays,
             images,
         })
@@ -67,12 +75,13 @@ impl DeviceMaterials {
 
     /// The view with the fields that concern materials set.
     pub fn complete(&self, view: abi::SceneView) -> abi::SceneView {
-        let Self { materials, textures, tables, .. } = *self;
-        abi::SceneView { materials, textures, tables, ..view }
+        let Self { materials, textures, .. } = *self;
+        abi::SceneView { materials, textures, tables: self.tables.1.address(), ..view }
     }
 
     pub fn bytes(&self) -> usize {
-        self.arrays.bytes() + self.images.values().map(|it| it.source.bytes().len()).sum::<usize>()
+        let images = self.images.values().map(|it| it.source.bytes().len());
+        self.arrays.bytes() + self.tables.1.bytes() + images.sum::<usize>()
     }
 }
 

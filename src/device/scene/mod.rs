@@ -72,9 +72,10 @@ impl DeviceScene {
         };
         let parts = match previous {
             Some(old) if old.prepared.parts == *parts => old.parts.clone(),
-            _ => Buffer::of_scene(processor, parts, "the scene's parts")?.into(),
+            _ => Buffer::arriving(processor, parts, "the scene's parts")?.into(),
         };
         let media = DeviceMedia::new(processor, &prepared.media, previous.map(|old| &old.media))?;
+        processor.finish_uploads()?;
         let view = abi::SceneView {
             media: media.view,
             lights: lights.view,
@@ -108,7 +109,7 @@ impl DeviceScene {
     }
 }
 
-/// Uploads arrays and keeps them.
+/// Begins to upload arrays, and keeps them.
 struct Arrays {
     processor: Processor,
     buffers: Vec<Buffer>,
@@ -120,7 +121,7 @@ impl Arrays {
     }
 
     fn add<T: Pod>(&mut self, values: &[T], purpose: &str) -> Result<Address> {
-        let buffer = Buffer::of_scene(&self.processor, values, purpose)?;
+        let buffer = Buffer::arriving(&self.processor, values, purpose)?;
         let address = buffer.address();
         self.buffers.push(buffer);
         Ok(address)

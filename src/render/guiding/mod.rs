@@ -12,7 +12,8 @@ use std::collections::VecDeque;
 
 use self::field::Field;
 use self::pilot::Pilot;
-use self::schedule::{Lesson, lessons, may_guide, needs_trial};
+pub(super) use self::schedule::needs_trial;
+use self::schedule::{Lesson, lessons, may_guide};
 use super::tracing::Tracing;
 use crate::abi;
 use crate::device::{Event, Interval, Processor, nvtx};

@@ -31,7 +31,7 @@ pub(super) fn may_guide(settings: &Settings) -> bool {
 }
 
 /// Whether anything depends on how hard the picture is: guiding, or adaptive sampling with no target.
-pub(super) fn needs_trial(settings: &Settings) -> bool {
+pub(crate) fn needs_trial(settings: &Settings) -> bool {
     may_guide(settings) || (settings.limits.is_adaptive() && settings.limits.noise.is_none())
 }
 

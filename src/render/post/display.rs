@@ -41,18 +41,19 @@ impl Display {
         Ok(())
     }
 
-    /// Shows the images' output, for a film whose top left pixel is the frame's `corner`. A metered
-    /// exposure is written to the `f32` at `reported_stops`.
+    /// Shows the images' output, for a film whose top left pixel is the frame's `corner`. The 8-bit
+    /// pixels go to `bytes`, and a metered exposure to the `f32` at `reported_stops`.
     ///
     /// # Safety
-    /// This must have been prepared for the order. It, the images and the `f32` must stay alive, and
-    /// be left alone, until the stream has run the kernels.
+    /// This must have been prepared for the order. It, the images and those two places must stay
+    /// alive, and be left alone, until the stream has run the kernels.
     pub unsafe fn enqueue(
         &self,
         stream: &Stream,
         order: &PostOrder,
         images: &Images,
         corner: [u32; 2],
+        bytes: Address,
         reported_stops: Address,
     ) -> Result<()> {
         let look = &order.look;
@@ -61,7 +62,7 @@ impl Display {
         let arguments = abi::DisplayArguments {
             snapshot: images.snapshot,
             picture: images.output,
-            display: only_if(order.planes.display, self.bytes.address()),
+            display: only_if(order.planes.display, bytes),
             display16: only_if(order.planes.display16, self.words.address()),
             survey: only_if(surveyed, self.survey.address()),
             reported_stops,

@@ -30,7 +30,7 @@ use workspace::Workspace;
 
 use super::tracing::Tracing;
 use crate::abi;
-use crate::device::{Clock, Interval, Kernel, Lease, Pool, Role, Stream, kernels};
+use crate::device::{Clock, Event, Interval, Kernel, Lease, Pool, Role, Stream, kernels};
 use crate::error::Result;
 use crate::scene::{Denoiser, Look};
 
@@ -87,7 +87,7 @@ pub(super) struct PostOrder {
 /// A frame that has reached the host.
 pub(super) struct FinishedFrame {
     pub planes: Leases,
-    /// The snapshot comes first, and the copy to the host last.
+    /// The snapshot comes first, and the copy to the host last. Empty if stages are not timed.
     pub stages: Vec<(String, Interval)>,
     pub denoiser: Denoiser,
     /// In stops.
@@ -102,6 +102,8 @@ pub(super) struct PostStream {
     clock: Arc<Clock>,
     snapshot: Kernel<abi::SnapshotArguments>,
     clear_stop_flags: Kernel<abi::SnapshotView>,
+    /// Whether each stage gets events around it. For a small frame they cost as much as its kernels.
+    times_stages: bool,
     pool: Pool,
     spare: Vec<Slot>,
     busy: VecDeque<(Slot, Leases)>,
@@ -110,19 +112,34 @@ pub(super) struct PostStream {
 impl PostStream {
     pub fn new(tracing: &Tracing) -> Result<Self> {
         let processor = &tracing.device.processor;
+        Self::on(Stream::new(processor, Role::Post)?.into(), Pool::new(processor), tracing)
+    }
+
+    /// One for `begin_and_lend` alone, with serial orders. It adds no stream, since a GPU has few
+    /// queues, and streams that share one wait for each other.
+    pub fn on_trace_stream(tracing: &Tracing) -> Result<Self> {
+        let pool = Pool::gathering_on(&tracing.device.processor, tracing.stream.clone());
+        let mut post = Self::on(tracing.stream.clone(), pool, tracing)?;
+        post.times_stages = false;
+        Ok(post)
+    }
+
+    fn on(post: Arc<Stream>, pool: Pool, tracing: &Tracing) -> Result<Self> {
+        let processor = &tracing.device.processor;
         Ok(Self {
             pipeline: PostPipeline::new(&tracing.device)?,
             workspace: Workspace {
                 processor: processor.clone(),
                 trace: tracing.stream.clone(),
-                post: Arc::new(Stream::new(processor, Role::Post)?),
+                post,
                 capacity: tracing.film.capacity,
                 fault: Arc::default(),
             },
             clock: tracing.clock.clone(),
             snapshot: processor.kernel(kernels::TAKE_SNAPSHOT)?,
             clear_stop_flags: processor.kernel(kernels::CLEAR_STOP_FLAGS)?,
-            pool: Pool::new(processor),
+            times_stages: true,
+            pool,
             spare: Vec::new(),
             busy: VecDeque::new(),
         })
@@ -195,7 +212,8 @@ impl PostStream {
 
     /// A slot for such a frame of the film as it is now, with all else prepared for it too.
     fn take_slot(&mut self, tracing: &Tracing, order: &PostOrder) -> Result<Slot> {
-        let mut slot = self.spare.pop().map_or_else(|| Slot::new(&self.workspace), Ok)?;
+        let mut slot =
+            self.spare.pop().map_or_else(|| Slot::new(&self.workspace, self.times_stages), Ok)?;
         slot.arrange(&self.workspace, tracing, order.planes)?;
         // SAFETY: the slot is idle, and preparing leaves no work queued.
         slot.denoiser = unsafe { self.pipeline.prepare(&self.workspace, order, slot.view) }?;
@@ -226,6 +244,7 @@ impl PostStream {
         self.follow_capacity(tracing)?;
         let mut slot = self.take_slot(tracing, order)?;
         let leases = self.lend(order, slot.pixels() as usize)?;
+        self.write_in_place(&mut slot, &leases);
         let is_blended = order.temporal != Temporal::Off && slot.denoiser != Denoiser::Off;
         let history = self.pipeline.history.as_mut().filter(|_| is_blended);
         slot.blend = history
@@ -239,6 +258,39 @@ impl PostStream {
             self.pipeline.history = None;
         }
         enqueued
+    }
+
+    /// Has kernels write the usual planes straight into their leases, where those are on a GPU.
+    fn write_in_place(&self, slot: &mut Slot, leases: &Leases) {
+        let on_gpu = |lease: &Option<Arc<Lease>>| {
+            lease.as_ref().filter(|lease| lease.gpu().is_some()).map(|lease| lease.address())
+        };
+        slot.display = on_gpu(&leases.display);
+        if slot.denoiser == Denoiser::Off && self.pipeline.stages.is_empty() {
+            slot.view.color = on_gpu(&leases.denoised).unwrap_or(slot.view.color);
+        }
+    }
+
+    /// Like `begin`, but gives the frame's planes at once, with its denoiser and the event that ends
+    /// it. `take_oldest` must follow that event, before the next frame is begun.
+    pub fn begin_and_lend(
+        &mut self,
+        tracing: &mut Tracing,
+        order: &PostOrder,
+    ) -> Result<(Leases, Denoiser, Arc<Event>)> {
+        let done = Arc::new(Event::new(&self.workspace.processor)?);
+        self.begin(tracing, order, &FilmRecord::of(tracing, 0, None))?;
+        self.workspace.post.record(&done)?;
+        let (slot, leases) = self.busy.back().expect("a frame has just been begun");
+        let promise = |lease: &Option<Arc<Lease>>| {
+            Ok(lease.clone().inspect(|lease| lease.is_written_by(done.clone())))
+        };
+        Ok((leases.as_ref().try_map(promise)?, slot.denoiser, done))
+    }
+
+    /// Whether a stream stands still while the CPU runs this denoiser.
+    pub fn waits_for_host(&self, denoiser: Denoiser) -> bool {
+        self.pipeline.waits_for_host(denoiser)
     }
 
     fn enqueue(
@@ -257,7 +309,9 @@ impl PostStream {
             unsafe { tracing.await_tail(post) }?;
         }
         self.take_snapshot(tracing, first, order, slot)?;
-        other.wait(slot.marks.latest())?;
+        if order.timing != Timing::Serial {
+            other.wait(slot.marks.latest())?;
+        }
         // Frames share scratch memory, so they keep their order even when the schedule changes.
         if let Some((earlier, _)) = self.busy.back() {
             stream.wait(earlier.marks.latest())?;
@@ -282,8 +336,10 @@ impl PostStream {
                 stream.launch(&self.clear_stop_flags, &snapshot, pixels)?;
             }
             let copy = |((lease, source), bytes): ((&Option<Arc<Lease>>, _), usize)| match lease {
-                Some(lease) => stream.copy(lease.address(), source, bytes * pixels as usize),
-                None => Ok(()),
+                Some(lease) if lease.address() != source => {
+                    stream.copy(lease.address(), source, bytes * pixels as usize)
+                }
+                _ => Ok(()),
             };
             leases.as_ref().zip(sources).zip(PLANE_BYTES).try_map(copy).map(drop)
         })
@@ -316,10 +372,16 @@ impl PostStream {
     pub fn poll(&mut self) -> Result<Option<FinishedFrame>> {
         let arrived =
             self.busy.front().map(|(slot, _)| slot.marks.latest().is_reached()).transpose()?;
+        match arrived {
+            Some(true) => self.take_oldest(),
+            _ => self.workspace.take_fault().map(|()| None),
+        }
+    }
+
+    /// The oldest frame, all of whose work must have run.
+    pub fn take_oldest(&mut self) -> Result<Option<FinishedFrame>> {
         self.workspace.take_fault()?;
-        let Some((mut slot, planes)) = self.busy.pop_front_if(|_| arrived == Some(true)) else {
-            return Ok(None);
-        };
+        let Some((mut slot, planes)) = self.busy.pop_front() else { return Ok(None) };
         let stages = slot.marks.take(&self.clock)?;
         let (denoiser, exposure, scale) = (slot.denoiser, slot.exposure(), slot.scale.read());
         if slot.capacity == self.workspace.capacity {

@@ -161,6 +161,7 @@ impl PostPipeline {
         let untouched = denoiser == Denoiser::Off && stages.is_empty();
         let output = if untouched { snapshot.color } else { self.picture.address() };
         let images = Images { snapshot, output };
+        let display = slot.display.unwrap_or(self.display.bytes.address());
         // SAFETY: the caller's promise, and each stage has been prepared.
         unsafe {
             if denoiser != Denoiser::Off {
@@ -177,7 +178,9 @@ impl PostPipeline {
                     .stage(stream, &stage.name, || stage.enqueue(workspace, stream, &images))?;
             }
             if order.is_displayed() {
-                let show = || self.display.enqueue(stream, order, &images, corner, reported_stops);
+                let show = || {
+                    self.display.enqueue(stream, order, &images, corner, display, reported_stops)
+                };
                 slot.marks.stage(stream, "tone map", show)?;
                 self.display.report_scale(stream, &order.look, slot.scale.address())?;
             }
@@ -185,7 +188,7 @@ impl PostPipeline {
         slot.fixed_stops =
             (!(order.is_displayed() && order.look.auto_exposure)).then_some(order.look.exposure);
         let SnapshotView { color, albedo, normal, details, .. } = snapshot;
-        let (display, display16) = (self.display.bytes.address(), self.display.words.address());
+        let display16 = self.display.words.address();
         Ok(Planes {
             display,
             display16,

@@ -25,6 +25,8 @@ pub(super) struct Slot {
     pub hits: Plane,
     /// The planes, as the present frame uses them.
     pub view: abi::SnapshotView,
+    /// The frame's own plane for the 8-bit display, if kernels can write there.
+    pub display: Option<abi::Address>,
     pub denoiser: Denoiser,
     /// Present if the frame is blended with earlier ones.
     pub blend: Option<Blend>,
@@ -37,11 +39,13 @@ pub(super) struct Slot {
 }
 
 impl Slot {
-    pub fn new(workspace: &Workspace) -> Result<Self> {
+    pub fn new(workspace: &Workspace, is_timed: bool) -> Result<Self> {
         let processor = &workspace.processor;
-        let mut marks =
-            Marks { processor: processor.clone(), events: Vec::new(), stages: Vec::new() };
-        (0..EXPECTED_STAGES).try_for_each(|_| marks.add_events())?;
+        let (events, stages) = Default::default();
+        let mut marks = Marks { processor: processor.clone(), is_timed, events, stages };
+        if is_timed {
+            (0..EXPECTED_STAGES).try_for_each(|_| marks.add_events())?;
+        }
         Ok(Self {
             capacity: workspace.capacity,
             planes: Default::default(),
@@ -50,6 +54,7 @@ impl Slot {
             film: Plane::default(),
             hits: Plane::default(),
             view: abi::SnapshotView::default(),
+            display: None,
             denoiser: Denoiser::Off,
             blend: None,
             fixed_stops: Some(0.0),
@@ -110,6 +115,8 @@ impl Slot {
 /// The events around a frame's stages.
 pub(super) struct Marks {
     processor: Processor,
+    /// Otherwise it notes no stages.
+    is_timed: bool,
     /// A start and an end for each stage; kept from frame to frame.
     events: Vec<[Event; 2]>,
     stages: Vec<String>,
@@ -128,11 +135,13 @@ impl Marks {
         name: &str,
         enqueue: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        if self.events.len() == self.stages.len() {
+        let _scope = nvtx::Scope::enter(name);
+        if !self.is_timed {
+            return enqueue();
+        } else if self.events.len() == self.stages.len() {
             self.add_events()?;
         }
         let [start, end] = &self.events[self.stages.len()];
-        let _scope = nvtx::Scope::enter(name);
         stream.record(start)?;
         let result = enqueue()?;
         stream.record(end)?;

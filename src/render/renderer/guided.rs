@@ -23,7 +23,7 @@ impl Renderer {
         if advice == Advice::Guided
             && self.earlier.samples + traced <= self.settings.pixel_count().into()
         {
-            self.tracing.empty_film(&self.goal)?;
+            self.tracing.empty_film(&self.goal);
             self.plan_film();
             (self.earlier.samples, self.earlier.non_finite_samples) = (0, 0);
         }

@@ -6,13 +6,10 @@
 use std::collections::VecDeque;
 
 use super::Renderer;
+use super::submitting::{PICTURES_IN_FLIGHT, SMALL_PIXELS};
 use crate::error::Result;
 use crate::render::{Capture, Frame};
 use crate::scene::{Camera, Scene};
-
-/// Pictures of up to this many pixels are too small to fill a GPU.
-const SMALL_PIXELS: u32 = 1 << 19;
-const VIEWS_IN_FLIGHT: usize = 3;
 
 /// A renderer, and the view that it is tracing.
 struct Lane {
@@ -51,7 +48,7 @@ impl Renderer {
         let is_worthwhile = self.device.processor.is_gpu()
             && self.settings.pixel_count() <= SMALL_PIXELS
             && self.settings.limits.seconds.is_none();
-        let most = cameras.size_hint().1.unwrap_or(usize::MAX).min(VIEWS_IN_FLIGHT);
+        let most = cameras.size_hint().1.unwrap_or(usize::MAX).min(PICTURES_IN_FLIGHT);
         // Where memory is short, fewer helpers do the same work.
         let helpers =
             (1..most).map_while(|_| is_worthwhile.then(|| self.helper(scene, capture).ok())?);

@@ -45,6 +45,7 @@ impl Tracing {
     pub fn restore(&mut self, state: &FilmState) -> Result<()> {
         assert_eq!(state.pixels.len(), (self.film.view.width * self.film.view.height) as usize);
         self.abandon_queue();
+        self.unstarted = None;
         self.stream.finish()?;
         // SAFETY: the stream is idle, and no other uses the film.
         unsafe { self.film.pixels.write(state.pixels) }?;
@@ -72,12 +73,21 @@ impl Tracing {
             self.stream.finish()?;
             self.spare.extend(self.queued.drain(..));
         }
-        // SAFETY: as in `restart`.
+        // SAFETY: as in `launch`.
         self.enqueue(view, |this, view, traced| unsafe {
             first(&this.kernels, &this.stream, view)?;
             this.kernels.rejudge(&this.stream, view, judged_against)?;
-            this.stream.record(traced)
+            this.stream.record(traced)?;
+            this.select(view)
         })
+    }
+
+    /// # Safety
+    /// The view must be of this one's film, with the report of the ticket that is being queued.
+    unsafe fn select(&self, view: &abi::FilmView) -> Result<()> {
+        let _scope = nvtx::Scope::enter("select");
+        // SAFETY: as in `launch`; the report's place is the ticket's until its last event.
+        unsafe { self.kernels.select(&self.stream, view) }
     }
 
     pub fn has_room(&self) -> bool {
@@ -101,13 +111,34 @@ impl Tracing {
         // SAFETY: this owns the scene and the film, and waits for the stream before it frees them.
         self.enqueue(view, |this, view, traced| unsafe {
             let scope = nvtx::Scope::enter(if initial { "initial" } else { "refine" });
+            if let Some(start) = this.unstarted.take() {
+                this.kernels.start(&this.stream, &start)?;
+            }
             this.kernels.begin_launch(&this.stream, view)?;
             this.stream.record(&this.handover.launch_begun)?;
             this.trace(&abi::Launch { initial: view.initial, ..this.launch }, launch_paths)?;
             drop(scope);
             this.stream.record(traced)?;
             beside(this);
-            this.kernels.end_launch(&this.stream, view)
+            this.kernels.end_launch(&this.stream, view)?;
+            this.select(view)
+        })
+    }
+
+    /// Enqueues all samples of the film that `restart` began, as one launch. The film must hold that
+    /// launch, and there must be room. It cannot be abandoned, and no other can continue it.
+    pub fn launch_whole_film(&mut self) -> Result<()> {
+        let view = abi::FilmView { initial: 1, ..self.film.view };
+        let paths = view.width * view.height * view.sample_limit.next_power_of_two();
+        assert!(paths <= self.film.launch_capacity);
+        // SAFETY: as in `launch`.
+        self.enqueue(view, |this, view, traced| unsafe {
+            let _scope = nvtx::Scope::enter("initial");
+            this.kernels.begin_single_launch(&this.stream, view)?;
+            // Its pixels come from the list, as in any later pass.
+            this.trace(&abi::Launch { initial: 0, ..this.launch }, paths)?;
+            this.stream.record(traced)?;
+            this.kernels.end_single_launch(&this.stream, view)
         })
     }
 
@@ -120,8 +151,8 @@ impl Tracing {
         unsafe { self.tracers.for_launch(&launch.scene)?.launch(&self.stream, launch, paths) }
     }
 
-    /// Takes a place in the queue for `work` and the selection after it. `work` records the event
-    /// that it is given where its tracing ends.
+    /// Takes a place in the queue for `work`, which records the event that it is given where its
+    /// tracing ends, and reports last.
     fn enqueue(
         &mut self,
         mut view: abi::FilmView,
@@ -132,9 +163,6 @@ impl Tracing {
         view.report = ticket.report.address();
         self.stream.record(&ticket.events[0])?;
         work(self, &view, &ticket.events[1])?;
-        let _scope = nvtx::Scope::enter("select");
-        // SAFETY: as in `restart`; the report's place is this ticket's until its last event.
-        unsafe { self.kernels.select(&self.stream, &view) }?;
         self.stream.record(&ticket.events[2])?;
         self.queued.push_back(ticket);
         Ok(())
@@ -146,11 +174,12 @@ impl Tracing {
             && ticket.events[2].is_reached()?
         {
             let [start, traced, selected] = &ticket.events;
+            let trace = self.clock.between(start, traced)?;
             let launched = Launched {
                 report: ticket.report.read(),
                 initial: ticket.initial,
-                trace: self.clock.between(start, traced)?,
-                select: self.clock.between(traced, selected)?,
+                trace,
+                select: Interval::starting(trace.end, traced, selected)?,
             };
             let current = ticket.generation == self.film.view.generation;
             self.spare.extend(self.queued.pop_front());

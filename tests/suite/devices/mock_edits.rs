@@ -3,12 +3,12 @@
 use std::ffi::{CStr, c_char, c_long};
 
 use weft::{
-    BackendKind, Capture, Device, Limits, Material, Mesh, Object, Parameter, Renderer, Scene,
-    Transform,
+    BackendKind, Capture, Denoiser, Device, Frame, Limits, Material, Mesh, Object, Parameter,
+    Renderer, Scene, Transform,
 };
 
 use super::machine::{CUDA, Machine};
-use crate::backends::settings;
+use crate::backends::{renderer, settings};
 
 const OBJECTS: usize = 100;
 const STEPS: c_long = 10;
@@ -24,8 +24,12 @@ fn calls_of(function: &CStr) -> c_long {
 }
 
 /// How often each function is called, rounded up, in a step that moves and recolours all objects and
-/// renders them.
-fn calls_a_step<const N: usize>(backend: BackendKind, functions: [&CStr; N]) -> [c_long; N] {
+/// makes a frame of them.
+fn calls_a_step<const N: usize>(
+    backend: BackendKind,
+    make_frame: fn(&mut Renderer, Capture) -> Frame,
+    functions: [&CStr; N],
+) -> [c_long; N] {
     let mut scene = Scene::new();
     let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 1.0]];
     let mesh = scene.add("", Mesh::new(&corners, &[[0, 1, 2]]).unwrap()).unwrap();
@@ -34,8 +38,11 @@ fn calls_a_step<const N: usize>(backend: BackendKind, functions: [&CStr; N]) -> 
         (scene.add("", Object::new(mesh, material)).unwrap(), material)
     });
     let (device, settings) =
-        (Device::open(backend).unwrap(), settings(backend, Limits::uniform(4)));
+        (Device::open(backend).unwrap(), settings(BackendKind::Cpu, Limits::uniform(4)));
     let mut renderer = Renderer::new(&device, &scene, &settings).unwrap();
+    let mut look = scene.look();
+    look.denoiser = Denoiser::Off;
+    renderer.set_look(&look).unwrap();
     let mut capture = Capture::DISPLAY;
     (capture.denoised, capture.on_device) = (true, true);
     let mut step = |number: c_long| {
@@ -47,7 +54,7 @@ fn calls_a_step<const N: usize>(backend: BackendKind, functions: [&CStr; N]) -> 
             scene.set(material, paint).unwrap();
         }
         renderer.set_scene(&scene).unwrap();
-        let frame = renderer.capture(capture).unwrap();
+        let frame = make_frame(&mut renderer, capture);
         frame.denoised_layer().unwrap().select(0, 3).dense().unwrap();
     };
     // The first steps allocate what the others use again, for each size that the BVH takes.
@@ -62,19 +69,53 @@ fn moving_and_recolouring_objects_allocates_and_downloads_nothing() {
     if !Machine::is_inside("OPTIX=1") {
         return;
     }
-    // The calls under cuda and under OptiX. Every upload is also a wait.
+    // The calls under cuda and under OptiX.
     let allowed = [
         (c"cuMemAlloc_v2", [0, 0]),
         (c"cuMemFree_v2", [0, 0]),
         (c"cuMemHostAlloc", [0, 0]),
         (c"cuMemcpyDtoH_v2", [0, 0]),
-        (c"cuMemcpyHtoD_v2", [5, 4]),
+        (c"cuMemcpyHtoDAsync_v2", [4, 3]),
         (c"cuStreamCreateWithPriority", [0, 1]),
-        (c"cuStreamSynchronize", [7, 8]),
+        (c"cuStreamSynchronize", [3, 8]),
         (c"cuCtxSynchronize", [0, 0]),
     ];
     for (index, backend) in [BackendKind::Cuda, BackendKind::Optix].into_iter().enumerate() {
-        let found = calls_a_step(backend, allowed.map(|(function, _)| function));
+        let capture = |renderer: &mut Renderer, capture| renderer.capture(capture).unwrap();
+        let found = calls_a_step(backend, capture, allowed.map(|(function, _)| function));
         assert_eq!(found, allowed.map(|(_, calls)| calls[index]), "{backend}: {allowed:?}");
     }
+}
+
+#[test]
+fn a_submitted_step_is_six_kernels_and_waits_for_none_of_them() {
+    if !Machine::is_inside("") {
+        return;
+    }
+    // The waits are for the uploads, and for the renderer's own stream, which is idle.
+    let allowed = [
+        (c"cuLaunchKernel", 6),
+        (c"cuStreamSynchronize", 2),
+        (c"cuCtxSynchronize", 0),
+        (c"cuMemAlloc_v2", 0),
+        (c"cuMemHostAlloc", 0),
+        (c"cuStreamCreateWithPriority", 0),
+    ];
+    let submit = |renderer: &mut Renderer, capture| renderer.submit(capture).unwrap().unwrap();
+    let found = calls_a_step(BackendKind::Cuda, submit, allowed.map(|(function, _)| function));
+    assert_eq!(found, allowed.map(|(_, calls)| calls), "{allowed:?}");
+}
+
+#[test]
+fn a_fault_after_submitting_reaches_the_frame_its_layers_and_the_renderer() {
+    if !Machine::is_inside("FAULT_IN=cuEventSynchronize FAULT_AT=1") {
+        return;
+    }
+    let mut renderer = renderer(BackendKind::Cuda, &settings(BackendKind::Cpu, Limits::uniform(4)));
+    let frame = renderer.submit(Capture::default()).unwrap().unwrap();
+    let error = frame.wait().unwrap_err().to_string();
+    assert!(error.contains("illegal memory access"), "{error}");
+    assert!(frame.radiance().is_empty() && frame.progress().stop_reason.is_none());
+    assert!(frame.radiance_layer().unwrap().to_vec().is_err() && frame.to_host().is_err());
+    assert!(renderer.submit(Capture::default()).is_err());
 }

@@ -1,0 +1,38 @@
+// A whole film from one launch, for a picture whose pixels all take the same few samples. It gives
+// the film that passes would, with one tail in place of several and with nothing to select.
+#pragma once
+
+#include "film/accumulate.h"
+
+namespace weft {
+
+/// Lists every pixel with all its samples. The first thread also sets up the pass and its launch.
+INLINE void begin_single_launch(const FilmView& film, u32 index) {
+    PixelPosition at = tiled_pixel(index, film.width, film.height);
+    film.tasks[index] = {at.x, at.y, 0, film.sample_limit};
+    if (index > 0) return;
+    Control& control = *film.control;
+    control.report = {};
+    control.report.exposure = film.exposure;
+    control.report.samples = 1u << top_bit(2 * film.sample_limit - 1);
+    control.launch_pixels = film.width * film.height;
+    control.next_path = 0;
+}
+
+INLINE void accumulate_single_launch(const FilmView& film, u32 entry) {
+    Task task = load(film.tasks + entry);
+    Pixel pixel = empty_pixel();
+    add_samples(film, pixel, entry, film.sample_limit);
+    film.pixels[task.y * film.width + task.x] = pixel;
+}
+
+/// Reports that the sample limit has stopped every pixel.
+INLINE void end_single_launch(const FilmView& film, u32) {
+    Report& report = film.control->report;
+    report.passes = 1;
+    report.last_pass_pixels = report.capped = film.width * film.height;
+    report.traced = u64(report.capped) * film.sample_limit;
+    *film.report = report;
+}
+
+}  // namespace weft
