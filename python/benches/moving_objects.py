@@ -2,6 +2,9 @@
 
 python moving_objects.py [--cpu] [--steps N] [--seconds S] [CONTENDER...]
 
+Each contender runs two loops, which both add up the pictures' means on the device. One waits for
+that sum after every step, and the other only at its end, as a training loop does.
+
 Mitsuba runs with instances, and with one merged mesh, also with frozen kernels. weft then runs for
 `--steps` steps, to show its memory. Each contender's last picture is compared with the first's.
 """
@@ -152,21 +155,25 @@ CONTENDERS: dict[str, Callable[[bool], Step]] = {
     "mitsuba-merged-frozen": functools.partial(mitsuba_step, merged=True, frozen=True),
 }
 STATES = random_states(64)
+WARM_UP_STEPS = 10
 
 
-def take_step(step: Step, number: int) -> float:
-    """Returns the picture's mean, for which the host has to wait."""
-    return float(step(*STATES[number % len(STATES)], number).mean())
+def take_step(step: Step, number: int) -> torch.Tensor:
+    """Returns the picture's mean, on the device."""
+    return step(*STATES[number % len(STATES)], number).mean()
 
 
-def steps_a_second(step: Step, seconds: float) -> float:
-    for number in range(5):
-        take_step(step, number)
+def steps_a_second(step: Step, seconds: float, *, waiting: bool) -> float:
+    total = torch.stack([take_step(step, number) for number in range(WARM_UP_STEPS)]).sum()
+    total.add_(total).item()
     start, count = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - start) < seconds:
-        take_step(step, count)
+    while time.perf_counter() - start < seconds:
+        total += take_step(step, count)
         count += 1
-    return count / elapsed
+        if waiting:
+            total.item()
+    total.item()
+    return count / (time.perf_counter() - start)
 
 
 def memory(cpu: bool) -> str:
@@ -183,14 +190,15 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=10_000)
     arguments = parser.parse_args()
 
+    print(f"{'steps a second':22} {'waiting':>8} {'not waiting':>12} {'differs by':>11}")
     first = None
     for name in arguments.contenders:
         step = CONTENDERS[name](arguments.cpu)
-        rate = steps_a_second(step, arguments.seconds)
+        rates = [steps_a_second(step, arguments.seconds, waiting=it) for it in (True, False)]
         coarse = torch.nn.functional.avg_pool2d(step(*STATES[1], 0).permute(2, 0, 1), 16)
         first = coarse if first is None else first
         difference = (coarse - first).abs().max()
-        print(f"{name:22} {rate:7.1f} steps a second; differs by {difference:.3f}", flush=True)
+        print(f"{name:22} {rates[0]:8.1f} {rates[1]:12.1f} {difference:11.3f}", flush=True)
 
     step = CONTENDERS["weft"](arguments.cpu)
     for number in range(1, arguments.steps + 1):

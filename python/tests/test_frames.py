@@ -174,6 +174,9 @@ def test_views_are_the_same_alone_together_and_in_files(tmp_path: pathlib.Path) 
         )
         assert_close(camera.transform, frames[index].camera.transform)
     assert len(frames) == index + 1 == 5
+    # Adaptive views cannot be queued whole, and overlap in another way.
+    for camera, frame in zip(cameras, renderer.render_views(cameras, 2, noise=0.1), strict=True):
+        assert np.array_equal(frame["color"], renderer.render(2, noise=0.1, camera=camera)["color"])
 
 
 def test_a_bare_model_is_framed_for_its_renderer(tmp_path: pathlib.Path) -> None:

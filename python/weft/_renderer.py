@@ -162,7 +162,7 @@ class Renderer(Options):
         aovs: Iterable[str] = (),
         **options: Unpack[Keywords],
     ) -> list[Frame]:
-        """The frames that `render` would give for each camera, sooner, since their work overlaps.
+        """The frames that `render` would give for each camera, with their work overlapped.
 
         All stay in the device's memory, so give it a batch at a time.
         """
@@ -170,6 +170,13 @@ class Renderer(Options):
         viewpoints = [_viewpoint(camera) for camera in cameras]
         frames: list[Frame] = []
         with self._lock, self._watching_stages():
+            # Views that can be queued whole overlap best that way.
+            while viewpoints:
+                self._start(viewpoints[0], extra)
+                if (submitted := self._native.submit(layers)) is None:
+                    break
+                frames.append(Frame(submitted, layers))
+                del viewpoints[0]
             # Long views fill the device by themselves, and Ctrl-C must reach into them.
             while viewpoints and not (frames and frames[-1].stats.seconds < SHORT_VIEW):
                 self._start(viewpoints.pop(0), extra)
