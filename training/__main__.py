@@ -2,20 +2,20 @@
 
 import argparse
 import json
-import math
 import shlex
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from .export import read_weights, write_example, write_weights
-from .trainer import BATCH, Trainer, validate
-from .views import render_views
-
-HELD_OUT_SHARE = 0.025
+from .trainer import BATCH, Trainer
+from .validation import validate
+from .views import HELD_OUT, render_views
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -24,11 +24,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--output", type=Path, default=weights, help="the folder to write to")
     parser.add_argument("--start-from", type=Path, help="weights to go on from, not random ones")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--views", type=int, default=1500, help="each takes 10 MB on the device")
-    parser.add_argument("--steps", type=int, default=60_000)
+    parser.add_argument("--views", type=int, default=2500, help="each takes 10 MB on the device")
+    parser.add_argument("--steps", type=int, default=100_000)
     parser.add_argument("--batch", type=int, default=BATCH, help="crops in each step")
     parser.add_argument("--render-seconds", type=float, default=150, help="cuts --views short")
-    parser.add_argument("--train-seconds", type=float, default=260, help="cuts --steps short")
+    parser.add_argument("--train-seconds", type=float, default=270, help="cuts --steps short")
     arguments = parser.parse_args()
     if arguments.views < 2 or min(arguments.steps, arguments.batch) < 1:
         parser.error("it takes two views, one step and one crop at least")
@@ -37,8 +37,8 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def prepare(arguments: argparse.Namespace, device: torch.device) -> tuple[Trainer, int]:
-    """A trainer that holds the views, and their number. They are rendered while it compiles."""
+def prepare(arguments: argparse.Namespace, device: torch.device) -> tuple[Trainer, Tensor]:
+    """A trainer with its views, and those held out. They are rendered while it compiles."""
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as thread:
         limits = (arguments.views, arguments.render_seconds)
         rendering = thread.submit(render_views, Path(folder), arguments.seed, *limits)
@@ -46,9 +46,13 @@ def prepare(arguments: argparse.Namespace, device: torch.device) -> tuple[Traine
         if arguments.start_from:
             read_weights(trainer.model, arguments.start_from)
         views = rendering.result()
-        for place, view in zip(trainer.views, views, strict=False):
+        if len(views) < 2:
+            raise SystemExit("too few views were rendered; raise --render-seconds")
+        held_out = min(HELD_OUT, len(views) // 2)
+        for place, view in zip(trainer.dataset.views, views[held_out:], strict=False):
             place.copy_(torch.from_numpy(view))
-    return trainer, len(views)
+        trainer.dataset.count.fill_(len(views) - held_out)
+        return trainer, torch.from_numpy(np.stack(views[:held_out])).to(device)
 
 
 def main() -> None:
@@ -56,15 +60,13 @@ def main() -> None:
     arguments.output.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(arguments.seed)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    trainer, count = prepare(arguments, device)
-    usable = count - math.ceil(HELD_OUT_SHARE * count)
-    if usable < 1:
-        raise SystemExit("too few views were rendered; raise --render-seconds")
+    trainer, held_out = prepare(arguments, device)
+    count = int(trainer.dataset.count) + len(held_out)
     print(f"rendered {count} views", flush=True)
-    steps = trainer.train(usable, arguments.steps, arguments.train_seconds)
+    steps = trainer.train(arguments.steps, arguments.train_seconds)
 
     write_weights(trainer.model, arguments.output / "weights.f16")
-    write_example(trainer.model, trainer.views[usable:count], arguments.output / "example.f32")
+    write_example(trainer.model, held_out, arguments.output / "example.f32")
     record = {
         "command": shlex.join(["python", "-m", "training", *sys.argv[1:]]),
         "seed": arguments.seed,
@@ -72,7 +74,7 @@ def main() -> None:
         "steps": steps,
         "device": torch.cuda.get_device_name() if device.type == "cuda" else "CPU",
         "torch": torch.__version__,
-        "held_out": validate(trainer.model, trainer.views[usable:count]),
+        "held_out": validate(trainer.model, held_out),
     }
     text = json.dumps(record, indent=2)
     (arguments.output / "record.json").write_text(text + "\n")

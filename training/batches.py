@@ -5,11 +5,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from .dataset import SECOND_HALF, WHOLE, Dataset, snapshot_of
 from .features import Snapshot
-from .loss import Target
-from .planes import luminance
 from .scenes import SIDE
-from .views import NOISY_RENDERS, RENDERS
+from .targets import Target
+from .views import NOISY_RENDERS
 
 CROP = 160
 MIXED_SHARE = 0.1
@@ -20,10 +20,7 @@ class Batch(NamedTuple):
     """Pixels as the views store them, shaped (picture, row, column, channel)."""
 
     noisy: Tensor
-    halves: Tensor
-    """The two halves of the target, on a first axis of their own."""
-    shares: Tensor
-    """The weight of each half in the target. A half that is also the noisy picture has none."""
+    target: Tensor
     tint: Tensor
     """Multiplies the light. Shaped (channel, picture, 1, 1)."""
     rotation: Tensor
@@ -32,9 +29,8 @@ class Batch(NamedTuple):
     """Turns red into green or blue, and so on."""
 
 
-def draw_batch(views: Tensor, usable: Tensor, size: int) -> Batch:
-    """From the first `usable` views. That is a tensor, since it changes under a CUDA graph."""
-    device = views.device
+def draw_batch(dataset: Dataset, size: int) -> Batch:
+    device = dataset.views.device
 
     def uniform(*shape: int) -> Tensor:
         return torch.rand(*shape, size, 1, 1, device=device)
@@ -55,25 +51,21 @@ def draw_batch(views: Tensor, usable: Tensor, size: int) -> Batch:
     patched = (uniform() < MIXED_SHARE) & (waves > 0)
     render = torch.where(patched, below(NOISY_RENDERS), below(NOISY_RENDERS))
 
-    first = below(usable) * RENDERS
-    # Gathering is faster in wide words.
-    pixels = views.flatten(0, 3).view(torch.int64)
-    halves = torch.arange(NOISY_RENDERS, RENDERS, device=device)[:, None, None, None]
+    view = below(dataset.count)
+
+    def gathered(pictures: Tensor, index: Tensor) -> Tensor:
+        # Gathering is faster in wide words.
+        words = pictures.flatten(0, 3).view(torch.int64)
+        return words[(view * pictures.shape[1] + index) * SIDE**2 + pixel].view(pictures.dtype)
+
+    is_first_half = render == NOISY_RENDERS - 1
     return Batch(
-        noisy=pixels[(first + render) * SIDE**2 + pixel].view(views.dtype),
-        halves=pixels[(first + halves) * SIDE**2 + pixel].view(views.dtype),
-        shares=render + 1 != halves,
+        noisy=gathered(dataset.views, render),
+        target=gathered(dataset.targets, torch.where(is_first_half, SECOND_HALF, WHOLE)),
         tint=torch.exp2(3 * uniform() - 1.5 + (uniform(3) - 0.5) * 2 * uniform() ** 2),
         rotation=torch.randn(3, size, 1, 1, device=device),
         channel_shift=below(3),
     )
-
-
-def snapshot_of(color: Tensor, albedo: Tensor, normal: Tensor, others: Tensor) -> Snapshot:
-    """From a view's channels in threes, on the first axis."""
-    depth, error, count = others
-    variance = torch.where(count > 1, (error * luminance(color)).square(), -1)
-    return Snapshot(color, albedo, normal, depth, variance, count)
 
 
 def unpack(batch: Batch) -> tuple[Snapshot, Target]:
@@ -81,13 +73,9 @@ def unpack(batch: Batch) -> tuple[Snapshot, Target]:
         shift = batch.channel_shift
         return torch.where(shift == 0, rgb, torch.where(shift == 1, rgb.roll(1, 0), rgb.roll(2, 0)))
 
-    noisy, halves = batch.noisy.movedim(-1, 0).float(), batch.halves.movedim(-1, 0).float()
+    noisy, target = batch.noisy.movedim(-1, 0).float(), batch.target.movedim(-1, 0).float()
     color, albedo, normal, others = noisy.split(3)
     axis = batch.rotation / batch.rotation.norm(dim=0)
     normal = normal - 2 * axis * (axis * normal).sum(0)
     snapshot = snapshot_of(recolored(color) * batch.tint, recolored(albedo), normal, others)
-
-    shares = batch.shares / batch.shares.sum(0)
-    target = recolored((halves[:3] * shares).sum(1)) * batch.tint
-    error = (halves[10] * shares).square().sum(0).sqrt()
-    return snapshot, Target(target, error)
+    return snapshot, Target(recolored(target[:3]) * batch.tint, target[3])

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .batches import snapshot_of
+from .dataset import unpacked
 from .network import Denoiser
 from .views import NOISY_RENDERS
 
@@ -41,7 +41,7 @@ def write_example(model: Denoiser, views: Tensor, file: Path) -> None:
     view = views[views[:, 0, :height, :width, 6:9].float().var((1, 2)).sum(1).argmax()]
     columns = torch.arange(width)
     bands = view.cpu()[columns * NOISY_RENDERS // width, :height, columns]
-    snapshot = snapshot_of(*bands.permute(2, 1, 0)[:, None].float().split(3))
+    snapshot = unpacked(bands.transpose(0, 1)[None])
     with torch.no_grad():
         denoised = copy.deepcopy(model).cpu().half().float()(snapshot)
     values = torch.cat([each.flatten() for each in (*snapshot, denoised)])

@@ -38,7 +38,8 @@ def open_scene(file: Path, side: int) -> Callable[[Sampling], Layers]:
     """The result renders the scene, until this thread opens another. Its exposure must be 0."""
     scene = weft.Scene.load(file, size=(side, side))
     if not hasattr(this_thread, "renderer"):
-        this_thread.renderer = weft.Renderer(scene, size=(side, side))
+        # Guiding would compile kernels of its own, and trace pilot paths for each render.
+        this_thread.renderer = weft.Renderer(scene, size=(side, side), guiding="off")
     renderer: weft.Renderer = this_thread.renderer
     renderer.scene = scene
 

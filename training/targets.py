@@ -1,55 +1,90 @@
-"""Makes a render with many samples fit to be a target."""
+"""Makes renders with many samples fit to be targets, at first by rule and later by the network."""
 
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
+import itertools
+from typing import NamedTuple
 
-from .rendering import LUMINANCE, Layers
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from .features import TINY, Snapshot
+from .network import Denoiser
+from .planes import block_sums, luminance
+
+LAMP_CONTRAST = 20
+"""A lamp, or its reflection, is this many times as bright as a typical pixel of its picture."""
 
 
-def relative_error(layers: Layers) -> NDArray[np.float32]:
-    light = np.maximum(layers.color @ LUMINANCE, 1e-30)
-    return np.asarray(np.sqrt(layers.variance.clip(0)) / light, np.float32)
+class Target(NamedTuple):
+    color: Tensor
+    error: Tensor
+    """The standard error, as a share of the colour."""
 
 
-def spread(
-    light: NDArray[np.float32], guides: NDArray[np.float32], step: int
-) -> NDArray[np.float32]:
+def merged(first: Snapshot, second: Snapshot) -> Snapshot:
+    """Two renders with equal counts, as one with the samples of both."""
+    mean = Snapshot(*((one + other) / 2 for one, other in zip(first, second, strict=True)))
+    return mean._replace(variance=mean.variance / 2, count=2 * mean.count)
+
+
+def near_lamps(target: Target) -> Tensor:
+    """The pixels within a filter's reach of one that many samples found to be very bright."""
+    light = luminance(target.color).clamp(min=0)
+    typical = light.sqrt().mean((1, 2), keepdim=True).square()
+    is_lamp = (light > LAMP_CONTRAST * typical) & (target.error < 0.25)
+    return F.max_pool2d(is_lamp.float(), 5, stride=1, padding=2) > 0
+
+
+def spread(light: Tensor, guides: Tensor, step: int) -> Tensor:
     """Shares out each pixel's light among those of 5×5 pixels around it whose guides are alike."""
-    side = len(light)
+    side = light.shape[-1]
     axis = [
         (slice(max(-to, 0), side - max(to, 0)), slice(max(to, 0), side - max(-to, 0)))
         for to in range(-2 * step, 3 * step, step)
     ]
-    pairs = [((..., y[0], x[0]), (..., y[1], x[1])) for y in axis for x in axis]
-    guides, planes = (np.ascontiguousarray(np.moveaxis(each, -1, 0)) for each in (guides, light))
-    weights = [np.exp(-np.square(guides[source] - guides[to]).sum(0)) for source, to in pairs]
-    totals, result = np.zeros_like(planes[0]), np.zeros_like(planes)
+    pairs = [((..., y[0], x[0]), (..., y[1], x[1])) for y, x in itertools.product(axis, axis)]
+    weights = [(-(guides[source] - guides[to]).square().sum(0)).exp() for source, to in pairs]
+    totals, result = torch.zeros_like(light[0]), torch.zeros_like(light)
     for (source, _), weight in zip(pairs, weights, strict=True):
         totals[source] += weight
-    planes /= totals
+    shares = light / totals
     for (source, to), weight in zip(pairs, weights, strict=True):
-        result[to] += planes[source] * weight
-    return np.moveaxis(result, 0, -1)
+        result[to] += shares[source] * weight
+    return result
 
 
-def near_lamps(layers: Layers) -> NDArray[np.bool_]:
-    """The pixels within a filter's reach of one that many samples found to be very bright."""
-    light = layers.color @ LUMINANCE
-    is_lamp = (light > 20 * np.sqrt(light.clip(0)).mean() ** 2) & (relative_error(layers) < 0.25)
-    return np.asarray(sliding_window_view(np.pad(is_lamp, 2), (5, 5)).any((2, 3)))
-
-
-def without_fireflies(layers: Layers) -> Layers:
+def without_fireflies(snapshot: Snapshot) -> Target:
     """Spreads the light that a pixel owes to a few samples over its surface, and loses none.
 
     The loss heeds outliers less, so it would learn to leave that light out. A lamp's rim is as
     noisy as a firefly, but spreading it would teach the network to draw halos.
     """
-    error = relative_error(layers).clip(max=1)
-    doubtful = ((error - 0.15) / 0.2).clip(0, 1) * ~near_lamps(layers)
-    excess = layers.color * (error * doubtful)[..., None]
-    guides = np.dstack([4 * layers.normal, 8 * np.sqrt(layers.albedo.clip(0))])
-    color = layers.color - excess + spread(spread(excess, guides, 1), guides, 3)
-    variance = np.square(error.clip(max=0.2) * (color @ LUMINANCE))
-    return layers._replace(color=color, variance=variance)
+    color = snapshot.color
+    error = (snapshot.variance.clamp(min=0).sqrt() / luminance(color).clamp(min=TINY)).clamp(max=1)
+    doubtful = ((error - 0.15) / 0.2).clamp(0, 1) * ~near_lamps(Target(color, error))
+    excess = color * error * doubtful
+    guides = torch.cat([4 * snapshot.normal, 8 * snapshot.albedo.clamp(min=0).sqrt()])
+    return Target(
+        color - excess + spread(spread(excess, guides, 1), guides, 3), error.clamp(max=0.2)
+    )
+
+
+def with_light_of(target: Target, color: Tensor) -> Tensor:
+    """Scales the colour smoothly, so that away from lamps it has as much light as the target."""
+    light = luminance(color).clamp(min=0)
+    weight = ~near_lamps(target) / (light + 0.05)
+    wanted, found = (block_sums(each * weight, 16) + 1 for each in (target.color, color))
+    wanted, found = (F.avg_pool2d(each, 3, stride=1, padding=1) for each in (wanted, found))
+    return color * F.interpolate(wanted / found, light.shape[1:], mode="bilinear")
+
+
+def cleaned(target: Target, snapshot: Snapshot, model: Denoiser, share: float) -> Target:
+    """Replaces a share of the target by what the network makes of its samples.
+
+    On a smooth wall, a target's noise is far above the error that is left of a noisy picture, and
+    drowns what there is to learn. With many times that picture's samples, the network errs far
+    less than either. The rest of the target keeps its faults from going uncorrected.
+    """
+    with torch.no_grad():
+        color = target.color.lerp(with_light_of(target, model(snapshot)), share)
+    return Target(color, target.error * (1 - share))

@@ -43,7 +43,7 @@ class Builder:
         self.environment: Table = {"type": "none"}
         self.camera = Camera()
         self.render: Table = {
-            "filter": dice.pick(["box", "box", "gaussian", "gaussian", "tent"]),
+            "filter": dice.pick(["box", "box", "box", "gaussian", "gaussian", "tent"]),
             "max_depth": dice.pick([3, 5, 8, 8, 12, 16]),
         }
         self.sights: list[Vector] = []

@@ -1,6 +1,8 @@
-"""What is put before the camera of a finished scene: media, fur, points, motion and small lamps."""
+"""What is put before the camera of a finished scene: media, fur, points, motion, lamps, shadows."""
 
 import math
+
+import numpy as np
 
 from . import lights, props
 from .builder import Builder, Place
@@ -94,6 +96,34 @@ def small_lamps(scene: Builder) -> None:
         position, width = scene.camera.point_in_view(dice, spread=0.48)
         radius = width / SIDE * dice.scale(0.4, 6)
         lights.bulb(scene, position, dice.scale(20, 3000) * math.pi * radius**2, radius)
+
+
+def cast_shadows(scene: Builder) -> None:
+    """A lamp that throws the shadows of slats or leaves, sharp or soft, on what the camera sees."""
+    dice, camera = scene.dice, scene.camera
+    target, distance = np.array(camera.target), math.dist(camera.position, camera.target)
+    lamp = target + (camera.position - target) * dice.uniform(0.4, 1) + dice.vector(0.6 * distance)
+    lamp[1] = max(lamp[1], dice.uniform(0.5, 2))
+    share = dice.uniform(0.2, 0.6)
+    middle = (lamp + (target - lamp) * share).tolist()
+    span = 1.5 * share * distance * math.radians(camera.fov)
+    material, count = scene.name(scene.materials.matte()), int(dice.scale(3, 24))
+    pitch = span / count
+    if dice.chance(0.6):
+        across = np.cross(target - lamp, dice.vector(1))
+        across *= pitch / np.linalg.norm(across)
+        along = np.cross(target - lamp, across)
+        along *= span / np.linalg.norm(along)
+        rod = {"radius": pitch * dice.uniform(0.1, 0.35), "height": span}
+        for index in range(count):
+            position = middle + across * (index - count / 2)
+            end = (position + along).tolist()
+            scene.shape("cylinder", material, position.tolist(), facing=end, **rod)
+    else:
+        leaves = {"scatter": {"count": count**2, "size": [span] * 3}, "jitter": {"rotation": 180}}
+        scene.shape("rectangle", material, middle, size=[1.5 * pitch, 0.7 * pitch], **leaves)
+    power = dice.scale(1.5, 25) * math.dist(lamp, target) ** 2
+    lights.panel(scene, lamp.tolist(), camera.target, power, pitch * dice.scale(0.03, 1.5))
 
 
 def add_effects(scene: Builder) -> None:

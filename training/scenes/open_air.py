@@ -95,4 +95,4 @@ def dark_stage(scene: Builder) -> None:
         size = [dice.uniform(0.3, 2), dice.uniform(0.2, 0.8)]
         scene.shape("rectangle", material, middle, size=size, facing=facing)
         scene.sights += [middle, middle]
-    scene.look(camera, dice.pick([*scene.sights, lamps[0]]), dice.scale(10, 60))
+    scene.look(camera, dice.pick([*scene.sights, lamps[0]]), dice.scale(6, 50))

@@ -108,4 +108,4 @@ def room(scene: Builder) -> None:
 
     # A narrow view is like a crop of a large picture.
     target = [each + dice.around(0.15) for each in dice.pick(scene.sights)]
-    scene.look(anywhere(0.6, 2.2), target, dice.scale(8, 75))
+    scene.look(anywhere(0.6, 2.2), target, dice.scale(6, 60))
