@@ -5,6 +5,7 @@ from torch import Tensor
 
 from .features import Snapshot
 from .planes import block_sums
+from .safeguards import LAMP_SAMPLES
 from .targets import Target, near_lamps
 
 DARK = 0.1
@@ -16,8 +17,6 @@ NEGLIGIBLE = 1.5e-4
 ABSOLUTE_WEIGHT = 0.5
 ENERGY_WEIGHT = 0.6
 BLOCK = 32
-LAMP_SAMPLES = 4
-"""From this count on, lamps keep the light that their samples found."""
 
 
 def per_picture(values: Tensor) -> Tensor:

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from . import reconstruction
 from .convolution import convolve
 from .features import FEATURES, Snapshot, features
-from .reconstruction import FINEST_LOGITS, LOGITS, reconstruct, restrained
+from .reconstruction import FINEST_LOGITS, LOGITS, reconstruct
+from .safeguards import safeguarded
 
 WIDTHS = (32, 64, 64, 96, 96)
 """The channels of each level. Each has half the resolution of the one before."""
@@ -93,5 +94,5 @@ class Denoiser(nn.Module):
         return logits
 
     def forward(self, snapshot: Snapshot) -> Tensor:
-        """The denoised colour, as weft gives it. Training leaves out the last step."""
-        return restrained(reconstruct(snapshot, self.predict(features(snapshot))), snapshot)
+        """The denoised colour, as weft gives it. Training leaves out the safeguards."""
+        return safeguarded(*reconstruct(snapshot, self.predict(features(snapshot))), snapshot)

@@ -6,13 +6,14 @@ was lost, which is put back. A last 3×3 kernel smooths jagged edges, and mixes 
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from .features import ALBEDO_FLOOR, Snapshot, squash
-from .planes import block_sums, doubled, luminance, neighbours, shifted
+from .planes import block_sums, doubled, neighbours, shifted
 
 # What the network predicts for a pixel of each level.
 OWN_TAPS = slice(0, 9)
@@ -26,10 +27,13 @@ RAW = 25
 GAIN = slice(26, 29)
 FINEST_LOGITS = 32
 
-STARVED_VARIANCE = 0.15
-STARVED_BLACK_SAMPLES = 128
-
 Logits = Sequence[Tensor]
+
+
+class Reconstruction(NamedTuple):
+    denoised: Tensor
+    filtered: Tensor
+    """Before the last kernel, and without the samples that it mixes in."""
 
 
 def weight(logit: Tensor) -> Tensor:
@@ -76,7 +80,7 @@ def filter_pyramid(signal: Tensor, logits: Sequence[Logits]) -> Tensor:
     return normalized(weighted_sum(weights, taps))
 
 
-def reconstruct(snapshot: Snapshot, predicted: Sequence[Tensor]) -> Tensor:
+def reconstruct(snapshot: Snapshot, predicted: Sequence[Tensor]) -> Reconstruction:
     logits = [level.float().unbind() for level in predicted]
     finest = logits[0]
     albedo = snapshot.albedo.clamp(min=0) + ALBEDO_FLOOR
@@ -88,29 +92,5 @@ def reconstruct(snapshot: Snapshot, predicted: Sequence[Tensor]) -> Tensor:
     gain = torch.exp(1.5 * squash(torch.stack(list(finest[GAIN])), 4))
     # The samples' weight grows with their count, so the result converges to their mean.
     raw_weight = weight(finest[RAW]) * snapshot.count.clamp(min=1) / 16
-    return (smoothed * gain + snapshot.color * raw_weight) / (total + raw_weight)
-
-
-def windows(plane: Tensor) -> Tensor:
-    """Each pixel's 3x3 values, along a new last axis."""
-    padded = F.pad(plane[:, None], (1, 1, 1, 1), mode="replicate")[:, 0]
-    return padded.unfold(1, 3, 1).unfold(2, 3, 1).flatten(-2)
-
-
-def starvation(snapshot: Snapshot) -> Tensor:
-    """1 where most of 3x3 pixels have their light from a handful of samples, or from none."""
-    light = windows(luminance(snapshot.color))
-    unlit = (windows(snapshot.depth) > 0) & (snapshot.count < STARVED_BLACK_SAMPLES)[..., None]
-    scarce = windows(snapshot.variance) > STARVED_VARIANCE * light.square()
-    return ((torch.where(light == 0, unlit, scarce).sum(-1) - 3) / 2).clamp(0, 1)
-
-
-def restrained(denoised: Tensor, snapshot: Snapshot) -> Tensor:
-    """Beyond 16 samples, lets a pixel change by little more than four standard errors."""
-    raw, slack = snapshot.color, (16 / snapshot.count.clamp(min=1)).square()
-    # A pixel that has missed its rare bright paths has too low a variance of its own.
-    variance = snapshot.variance.maximum(windows(snapshot.variance).median(-1).values)
-    allowed = 4 * variance.clamp(min=0).sqrt() + slack * luminance(raw.abs())
-    allowed = allowed + (slack.square() + starvation(snapshot)) * luminance(denoised.abs())
-    change = luminance((denoised - raw).abs())
-    return torch.where(change > allowed, raw.lerp(denoised, allowed / change), denoised)
+    denoised = (smoothed * gain + snapshot.color * raw_weight) / (total + raw_weight)
+    return Reconstruction(denoised, textured)

@@ -34,12 +34,15 @@ class Trainer:
 
     def make_step(self, batch: int) -> Callable[[], None]:
         # Compiled as one, these would share kernels that compute the same values many times over.
+        stages: Sequence[Callable[..., Any]]
         stages = [unpack, features, self.model.predict, reconstruct, loss]
 
         def step(stages: Sequence[Callable[..., Any]] = stages) -> None:
             unpack, features, predict, reconstruct, loss = stages
             snapshot, target = unpack(draw_batch(self.dataset, batch))
-            value = loss(reconstruct(snapshot, predict(features(snapshot))), snapshot, target)
+            value = loss(
+                reconstruct(snapshot, predict(features(snapshot))).denoised, snapshot, target
+            )
             self.optimizer.step(value)
             self.recent_loss.lerp_(value.detach(), 1 / 500)
 

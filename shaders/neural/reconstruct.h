@@ -7,7 +7,7 @@
 //   resolve_neural   smooths jagged edges, and mixes the samples back in
 #pragma once
 
-#include "neural/features.h"
+#include "neural/safeguards.h"
 
 namespace weft {
 
@@ -21,7 +21,27 @@ constexpr u32 LOGIT_EDGE_TAPS = 0;
 constexpr u32 LOGIT_RAW = 9;
 constexpr u32 LOGIT_GAIN = 10;
 
+#if WEFT_GPU
+
 INLINE float weight_of(float logit) { return expf(clamp(logit, -20.0f, 20.0f)); }
+
+#else
+
+/// Within 0.01% of the GPU's. Unlike the C library's `expf`, it vectorises.
+INLINE float weight_of(float logit) {
+    float biased = clamp(logit, -20.0f, 20.0f) * 1.442695f + 127;
+    i32 exponent = i32(biased);
+    float x = biased - float(exponent);
+    return float_of(u32(exponent) << 23) *
+           (1 + x * (0.6951169f + x * (0.2276451f + x * 0.0770670f)));
+}
+
+#endif
+
+INLINE Channels weights_of(Channels logits) {
+    for (float& each : logits.values) each = weight_of(each);
+    return logits;
+}
 
 INLINE bool contains(const LevelView& level, u32 x, u32 y) {
     return x < level.width && y < level.height;
@@ -60,12 +80,12 @@ INLINE void pool_level(const PyramidArguments& arguments, u32 index) {
 INLINE void filter_level(const PyramidArguments& arguments, u32 index) {
     const LevelView &level = arguments.level, &coarser = arguments.coarser;
     u32 x = index % level.width, y = index / level.width;
-    Channels logits = Channels::at(level.logits + index);
+    Channels weights = weights_of(Channels::at(level.logits + index));
     Mixture mixture;
     UNROLL for (u32 tap = 0; tap < 9; ++tap) {
         u32 column = x + tap % 3 - 1, row = y + tap / 3 - 1;
         if (!contains(level, column, row)) continue;
-        float weight = weight_of(logits.values[LOGIT_OWN_TAPS + tap]);
+        float weight = weights.values[LOGIT_OWN_TAPS + tap];
         mixture.add(level.color, level.albedo, row * level.stride + column, weight);
     }
     UNROLL for (u32 tap = 0; tap < 4; ++tap) {
@@ -73,7 +93,7 @@ INLINE void filter_level(const PyramidArguments& arguments, u32 index) {
         if (!contains(coarser, column, row)) continue;
         float bilinear = (column == x / 2 ? 0.75f : 0.25f) * (row == y / 2 ? 0.75f : 0.25f);
         mixture.add(coarser.filtered_color, coarser.filtered_albedo, row * coarser.width + column,
-                    bilinear * weight_of(logits.values[LOGIT_COARSE_TAPS + tap]));
+                    bilinear * weights.values[LOGIT_COARSE_TAPS + tap]);
     }
     if (level.filtered_albedo) {
         return mixture.store(level.filtered_color, level.filtered_albedo, index);
@@ -81,7 +101,7 @@ INLINE void filter_level(const PyramidArguments& arguments, u32 index) {
     Rgb floor = splat(NEURAL_ALBEDO_FLOOR);
     Rgb texture = (positive(load(level.albedo + y * level.stride + x)) + floor) /
                   (max(mixture.albedo / mixture.total, splat(0)) + floor);
-    float share = 1 / (1 + weight_of(-logits.values[LOGIT_TEXTURE]));
+    float share = weights.values[LOGIT_TEXTURE] / (1 + weights.values[LOGIT_TEXTURE]);
     Rgb textured = mixture.color / mixture.total * lerp(splat(1), texture, share);
     level.filtered_color[index] = with_w(textured, 0);
 }
@@ -105,51 +125,6 @@ INLINE bool is_plain_backdrop(const SnapshotView& snapshot, const LevelView& lev
     return true;
 }
 
-/// A pixel is starved if a handful of its samples brought all of its light, so that its variance
-/// is above this share of its squared mean; or if it shows a surface and these samples found none.
-constexpr float STARVED_VARIANCE = 0.15f, STARVED_BLACK_SAMPLES = 128;
-
-/// What 3×3 pixels tell of the noise in their middle one. That alone has too low a variance if it
-/// has missed its rare bright paths, and would be held dark. The edge of a lamp raises neither
-/// figure.
-struct LocalNoise {
-    /// At least the median.
-    float variance;
-    /// From 0 where up to three are starved, to 1 where most are.
-    float starvation;
-
-    static INLINE LocalNoise at(const SnapshotView& snapshot, const LevelView& level, u32 x, u32 y,
-                                float count) {
-        float variances[9], starved = 0;
-        UNROLL for (i32 tap = 0; tap < 9; ++tap) {
-            i32 column = clamp(i32(x) + tap % 3 - 1, 0, i32(level.width) - 1);
-            i32 row = clamp(i32(y) + tap / 3 - 1, 0, i32(level.height) - 1);
-            u32 index = u32(row) * level.stride + u32(column);
-            float light = luminance(xyz(load(snapshot.color + index)));
-            variances[tap] = snapshot.albedo[index].w;
-            starved += light == 0 ? snapshot.details[index].w > 0 && count < STARVED_BLACK_SAMPLES
-                                  : variances[tap] > STARVED_VARIANCE * square(light);
-        }
-        float steadied = variances[4];
-        UNROLL for (float candidate : variances) {
-            u32 as_large = 0;
-            UNROLL for (float other : variances) as_large += other >= candidate;
-            if (as_large >= 5) steadied = max(steadied, candidate);
-        }
-        return {steadied, saturate((starved - 3) / 2)};
-    }
-};
-
-/// Beyond 16 samples, a pixel may change by little more than four standard errors. So whatever the
-/// network gets wrong, as it does around lamps of extreme brightness, vanishes with the noise.
-INLINE Rgb restrained(Rgb denoised, Rgb raw, LocalNoise noise, float count) {
-    float slack = square(16 / count);
-    float allowed = 4 * safe_sqrt(noise.variance) + slack * luminance(abs(raw)) +
-                    (square(slack) + noise.starvation) * luminance(abs(denoised));
-    float change = luminance(abs(denoised - raw));
-    return change > allowed ? lerp(raw, denoised, allowed / change) : denoised;
-}
-
 INLINE void resolve_neural(const ResolveArguments& arguments, u32 thread) {
     const SnapshotView& snapshot = arguments.tile.snapshot;
     const LevelView& level = arguments.finest;
@@ -162,26 +137,34 @@ INLINE void resolve_neural(const ResolveArguments& arguments, u32 thread) {
         return;
     }
     Channels logits = Channels::at(level.logits + (level.height + y) * level.width + x);
+    Channels weights = weights_of(logits);
     Rgb smoothed = splat(0);
-    float total = 0;
+    float total = 0, darkest = FAR_AWAY;
     UNROLL for (u32 tap = 0; tap < 9; ++tap) {
         u32 column = x + tap % 3 - 1, row = y + tap / 3 - 1;
         if (!contains(level, column, row)) continue;
         // Alpha stays as it is, so the light must keep this pixel's cover, not take its
         // neighbours'.
         float cover = cover_at(row * level.stride + column);
-        float weight = cover > 0 ? weight_of(logits.values[LOGIT_EDGE_TAPS + tap]) : 0;
-        smoothed += xyz(load(level.filtered_color + row * level.width + column)) * weight;
+        float weight = cover > 0 ? weights.values[LOGIT_EDGE_TAPS + tap] : 0;
+        Rgb filtered = xyz(load(level.filtered_color + row * level.width + column));
+        darkest = min(darkest, luminance(filtered));
+        smoothed += filtered * weight;
         total += weight * cover;
     }
     total /= cover_at(index);
     auto gain = [&](u32 i) { return weight_of(1.5f * squash(logits.values[LOGIT_GAIN + i], 4)); };
     // The samples' weight grows with their count, so the result converges to their mean.
     float count = max(fabsf(snapshot.details[index].x), 1.0f);
-    float raw_weight = weight_of(logits.values[LOGIT_RAW]) * count / 16;
+    float raw_weight = weights.values[LOGIT_RAW] * count / 16;
     Rgb light = smoothed * Rgb{gain(0), gain(1), gain(2)} + xyz(raw) * raw_weight;
-    LocalNoise noise = LocalNoise::at(snapshot, level, x, y, count);
-    light = restrained(light / (total + raw_weight), xyz(raw), noise, count);
+    light = light / (total + raw_weight);
+    bool stands_out = count >= LAMP_SAMPLES && luminance(xyz(raw)) > LONE_LAMP_CONTRAST * darkest;
+    if (stands_out && shows_lone_lamp(snapshot, level, x, y, count)) {
+        light = xyz(raw);
+    } else if (count > UNRESTRAINED_SAMPLES) {
+        light = restrained(light, xyz(raw), LocalNoise::at(snapshot, level, x, y, count), count);
+    }
     arguments.output[index] = with_w(light, raw.w);
 }
 

@@ -82,6 +82,23 @@ fn the_network_fills_pixels_that_have_found_no_light_yet() {
 }
 
 #[test]
+fn the_network_keeps_the_light_of_small_bright_lamps() {
+    // They are about two pixels wide, or half a pixel, and have most of the picture's light.
+    for (radius, strength) in [(0.06, 100), (0.015, 100_000)] {
+        let scene = load(&format!(
+            "[[shape]]\ntype = 'rectangle'\nsize = 20\nmaterial = {{ type = 'diffuse', color = 0.3 }}\n\
+             [[shape]]\ntype = 'sphere'\nradius = {radius}\nposition = [0, 1, 0]\nring = {{ count = 7, radius = 1 }}\n\
+             material = {{ type = 'diffuse', color = 0, emission = 1, emission_strength = {strength} }}\n\
+             [camera]\nposition = [0, 5, 0.1]\ntarget = [0, 0, 0]"
+        ));
+        let mut renderer = traced(BackendKind::Cpu, &scene, SIZE, 4);
+        let frame = develop(&mut renderer, &scene, |look| look.denoiser = Denoiser::Neural);
+        let kept = light(frame.denoised()) / light(frame.radiance());
+        assert!((kept - 1.0).abs() < 0.03, "{kept} of lamps with a radius of {radius}");
+    }
+}
+
+#[test]
 fn the_network_does_not_depend_on_the_brightness() {
     let [dim, bright] = [-16.0_f32, 20.0].map(|stops| {
         let scene = still_life(stops.exp2());
