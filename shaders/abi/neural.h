@@ -16,6 +16,8 @@ constexpr u32 CPU_PATCH_WIDTH = 24;
 constexpr u32 CPU_PATCH_HEIGHT = 2;
 constexpr u32 WARP_PATCH_WIDTH = 16;
 constexpr u32 WARP_PATCH_HEIGHT = 4;
+/// The CPU turns 3×3 taps into this many terms.
+constexpr u32 WINOGRAD_TERMS = 16;
 /// The groups of output channels that one warp sums.
 constexpr u32 WARP_GROUPS = 2;
 /// Blocks this small fit into the room that tracing leaves on a multiprocessor.
@@ -36,6 +38,7 @@ struct ConvolutionArguments {
     ChannelGroup* pooled;
     /// A block of 16×16 for each group of outputs, group of inputs and tap, in this order. Tensor
     /// cores take half floats in the order of their fragments, and other kernels floats by input.
+    /// The CPU has terms for taps, and they come before the groups of inputs.
     const void* weights;
     const float* biases;
     u32 width;

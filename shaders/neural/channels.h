@@ -40,14 +40,23 @@ struct Channels {
     static INLINE Channels at(const ChannelGroup* place) {
         const ChannelGroup& group = load(place);
         Channels channels;
+#ifdef WEFT_AVX512
+        store_vector(channels.values, _mm512_cvtph_ps(load_vector<__m256i>(&group)));
+#else
         for (u32 i = 0; i < GROUP_CHANNELS; ++i) channels.values[i] = from_half(group.halves[i]);
+#endif
         return channels;
     }
 
     INLINE void store(ChannelGroup* place) const {
+#ifdef WEFT_AVX512
+        store_vector(place,
+                     _mm512_cvtps_ph(load_vector<Floats>(values), _MM_FROUND_TO_NEAREST_INT));
+#else
         ChannelGroup group;
         for (u32 i = 0; i < GROUP_CHANNELS; ++i) group.halves[i] = to_half(values[i]);
         *place = group;
+#endif
     }
 
     INLINE void add(const float* others) {

@@ -1,6 +1,10 @@
 // The neural denoiser's kernels that run on every processor. The includer defines WEFT_KERNEL.
-#include "neural/convolve.h"
 #include "neural/reconstruct.h"
+#if WEFT_GPU
+#include "neural/convolve.h"
+#else
+#include "neural/winograd.h"
+#endif
 
 WEFT_KERNEL(measure_brightness, FeatureArguments)
 WEFT_KERNEL(gather_features, FeatureArguments)

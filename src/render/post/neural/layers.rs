@@ -60,6 +60,26 @@ impl Shape {
         };
         (0..weights.len()).map(weight_at).collect()
     }
+
+    /// Turns the taps of arranged weights into the terms of `shaders/neural/winograd.h`.
+    fn transform(self, weights: &[f32]) -> Vec<f32> {
+        const SHARES: [[f32; 3]; 4] =
+            [[1.0, 0.0, 0.0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0.0, 0.0, 1.0]];
+        let mut terms = Vec::new();
+        for output_group in weights.chunks(self.inputs as usize * self.taps() * BLOCK) {
+            for term in 0..abi::WINOGRAD_TERMS as usize {
+                for taps in output_group.as_chunks::<BLOCK>().0.chunks(self.taps()) {
+                    let mut block = [0.0; BLOCK];
+                    for (tap, weights) in taps.iter().enumerate() {
+                        let share = SHARES[term / 4][tap / 3] * SHARES[term % 4][tap % 3];
+                        block.iter_mut().zip(weights).for_each(|(sum, each)| *sum += share * each);
+                    }
+                    terms.extend(block);
+                }
+            }
+        }
+        terms
+    }
 }
 
 const _: () = {
@@ -101,7 +121,10 @@ impl Layer {
             let weights = if for_tensor_cores {
                 Buffer::of(processor, &shape.arrange(&weights, by_fragment), purpose)
             } else {
-                Buffer::of(processor, &floats(&shape.arrange(&weights, by_input)), purpose)
+                let taps = floats(&shape.arrange(&weights, by_input));
+                let takes_terms = matches!(processor, Processor::Cpu(_)) && shape.radius > 0;
+                let weights = if takes_terms { shape.transform(&taps) } else { taps };
+                Buffer::of(processor, &weights, purpose)
             };
             Ok(Self {
                 shape,

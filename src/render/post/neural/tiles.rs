@@ -8,10 +8,11 @@ use super::layers::LEVELS;
 use crate::abi::{self, Address, SnapshotView};
 use crate::device::Images;
 
-/// Tiles start at multiples of this, so that their pyramids have the whole frame's pixels.
-const ALIGNMENT: u32 = 1 << (LEVELS - 1);
+/// Tiles start at multiples of this, so that their pyramids have the whole frame's pixels, in the
+/// same quads.
+const ALIGNMENT: u32 = 1 << LEVELS;
 /// No pixel of the result depends on one further away, so tiles have no seams.
-const MARGIN: u32 = 9 * ALIGNMENT;
+const MARGIN: u32 = 5 * ALIGNMENT;
 /// The most pixels in a tile. A 4K frame takes four.
 pub(super) const TILE_PIXELS: usize = 2_700_000;
 
