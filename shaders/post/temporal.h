@@ -18,10 +18,12 @@ constexpr float SAME_SURFACE_DEPTH = 0.07f;
 /// How far a denoised pixel of one sample may be off, and so how far its history may differ.
 constexpr float LIGHT_TOLERANCE = 0.3f;
 /// How much less history counts for each pixel by which the two sides of an outline move apart.
-constexpr float PARALLAX_PENALTY = 1.5f;
-/// History is resampled again and again, so its filter goes this far from bilinear past
-/// Catmull-Rom.
-constexpr float HISTORY_SHARPNESS = 1.6f;
+constexpr float PARALLAX_PENALTY = 6;
+/// History counts for half where it differs from the present light by this share of their sum.
+constexpr float HALF_TRUSTED_CONTRAST = 0.5f;
+/// A denoiser gives up detail for less noise, which history removes anyway. So a frame of one
+/// sample is sharpened this much before it is blended, but by no more than a share of its light.
+constexpr float SHARPENING = 0.8f, MOST_SHARPENED = 0.2f;
 
 INLINE u32 clamped_index(u32 width, u32 height, i32 x, i32 y) {
     return u32(clamp(y, 0, i32(height) - 1)) * width + u32(clamp(x, 0, i32(width) - 1));
@@ -35,8 +37,10 @@ struct Surroundings {
     float nearest = FAR_AWAY, farthest = 0;
     u32 nearest_object = 0;
     Vec4 low = with_w(splat(FAR_AWAY), 1), high = {};
+    /// What a blur would take from the middle pixel.
+    Rgb detail = splat(0);
 
-    static INLINE Surroundings of(const TemporalArguments& arguments, i32 x, i32 y) {
+    static INLINE Surroundings of(const TemporalArguments& arguments, i32 x, i32 y, Vec4 middle) {
         const SnapshotView& snapshot = arguments.snapshot;
         Surroundings around;
         UNROLL for (i32 tap = 0; tap < 9; ++tap) {
@@ -48,6 +52,8 @@ struct Surroundings {
             around.farthest = max(around.farthest, depth_of(details));
             around.low = with_w(min(xyz(around.low), xyz(color)), min(around.low.w, color.w));
             around.high = with_w(max(xyz(around.high), xyz(color)), max(around.high.w, color.w));
+            float weight = color.w != middle.w ? 0 : tap % 2 ? 0.125f : 0.0625f;
+            around.detail += (xyz(middle) - xyz(color)) * weight;
         }
         return around;
     }
@@ -57,6 +63,11 @@ struct Surroundings {
     INLINE Vec4 confine(Vec4 color, float tolerance) const {
         Rgb light = min(max(xyz(color), xyz(low) * (1 - tolerance)), xyz(high) * (1 + tolerance));
         return with_w(light, clamp(color.w, low.w, high.w));
+    }
+
+    INLINE Vec4 sharpen(Vec4 middle, float amount) const {
+        Rgb most = abs(xyz(middle)) * MOST_SHARPENED;
+        return with_w(xyz(middle) + min(max(detail * amount, -most), most), middle.w);
     }
 };
 
@@ -70,7 +81,8 @@ INLINE Vec3 point_behind(const CameraView& camera, i32 x, i32 y, float depth) {
     return ray.origin + ray.direction * ((depth - camera.near) / rate);
 }
 
-/// The weights of the four pixels around a point that lies `t` past the second.
+/// The Catmull-Rom and linear weights of the four pixels around a point that lies `t` past the
+/// second.
 struct CubicWeights {
     float cubic[4], linear[4];
 
@@ -96,8 +108,7 @@ INLINE Vec4 resample(const HistoryView& earlier, Vec2 at) {
         linear = linear + color * (across.linear[column] * down.linear[row]);
     }
     // Unchecked, the negative lobes would draw dark rings round lamps.
-    Vec4 sharp = lerp(linear, cubic, HISTORY_SHARPNESS);
-    return with_w(min(max(xyz(sharp), xyz(linear) * 0.5f), xyz(linear) * 1.5f), sharp.w);
+    return with_w(min(max(xyz(cubic), xyz(linear) * 0.5f), xyz(linear) * 1.5f), cubic.w);
 }
 
 /// Where a pixel's surface was in the earlier frame.
@@ -134,12 +145,18 @@ INLINE Reprojection reproject(const TemporalArguments& arguments, const Surround
     return {at, state.y, sqrtf(min(dot(apart, apart), FAR_AWAY))};
 }
 
+/// From 1 for equal colours down. What `confine` lets pass along an edge can still be a ghost.
+INLINE float agreement(Vec4 present, Vec4 earlier) {
+    float now = luminance(abs(xyz(present))), then = luminance(abs(xyz(earlier)));
+    return now == then ? 1 : 1 / (1 + square((now - then) / (now + then) / HALF_TRUSTED_CONTRAST));
+}
+
 INLINE void blend_history(const TemporalArguments& arguments, u32 index) {
     i32 x = i32(index % arguments.snapshot.width), y = i32(index / arguments.snapshot.width);
     Vec4 details = load(arguments.snapshot.details + index),
          color = load(arguments.picture + index);
     float own = max(fabsf(details.x), 1.0f), kept = 0;
-    Surroundings around = Surroundings::of(arguments, x, y);
+    Surroundings around = Surroundings::of(arguments, x, y, color);
     if (arguments.earlier.width > 0 && own < arguments.enough_samples) {
         Reprojection found = reproject(arguments, around, x, y);
         float most = max(arguments.most_samples, arguments.most_frames * own);
@@ -147,9 +164,12 @@ INLINE void blend_history(const TemporalArguments& arguments, u32 index) {
         kept = min(found.samples, most / (1 + PARALLAX_PENALTY * found.parallax)) *
                arguments.trust * fading;
         if (kept > 0) {
-            Vec4 earlier = around.confine(resample(arguments.earlier, found.at),
-                                          LIGHT_TOLERANCE * inverse_sqrt(own));
-            color = lerp(color, earlier, kept / (own + kept));
+            float noise = inverse_sqrt(own);
+            Vec4 earlier =
+                around.confine(resample(arguments.earlier, found.at), LIGHT_TOLERANCE * noise);
+            kept *= agreement(color, earlier);
+            float share = kept / (own + kept);
+            color = lerp(around.sharpen(color, SHARPENING * noise * share), earlier, share);
         }
     }
     arguments.blended.color[index] = color;
