@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from . import reconstruction
+from .balance import balanced
 from .convolution import convolve
 from .features import FEATURES, Snapshot, features
 from .reconstruction import FINEST_LOGITS, LOGITS, reconstruct
@@ -94,5 +95,6 @@ class Denoiser(nn.Module):
         return logits
 
     def forward(self, snapshot: Snapshot) -> Tensor:
-        """The denoised colour, as weft gives it. Training leaves out the safeguards."""
-        return safeguarded(*reconstruct(snapshot, self.predict(features(snapshot))), snapshot)
+        """The denoised colour, as weft gives it. Training leaves out the last two steps."""
+        denoised, filtered = reconstruct(snapshot, self.predict(features(snapshot)))
+        return balanced(safeguarded(denoised, filtered, snapshot), snapshot.color)

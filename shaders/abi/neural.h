@@ -10,6 +10,8 @@ constexpr u32 GROUP_CHANNELS = 16;
 constexpr u32 MOST_INPUT_GROUPS = 6;
 /// The side of the squares over which brightness is averaged.
 constexpr u32 BRIGHTNESS_CELL = 8;
+/// The side of those in which the denoised light is compared with the samples.
+constexpr u32 BALANCE_CELL = 16;
 
 /// The pixels that one thread convolves on the CPU, and one warp on tensor cores.
 constexpr u32 CPU_PATCH_WIDTH = 24;
@@ -96,6 +98,19 @@ struct ResolveArguments {
     u32 top;
     u32 width;
     u32 padding;
+};
+
+/// For a whole frame, once its tiles are done.
+struct BalanceArguments {
+    const Vec4* raw;
+    Vec4* picture;
+    /// For each cell, the sums of the samples' excess light, of its square and of the denoised
+    /// light.
+    Vec4* sums;
+    /// For each cell: the share by which its light changes.
+    float* changes;
+    u32 width;
+    u32 height;
 };
 
 }  // namespace weft

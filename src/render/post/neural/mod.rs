@@ -1,12 +1,14 @@
 //! Runs weft's own neural denoiser: a U-Net that predicts the kernels of a pyramid of filters.
 //! `shaders/neural` has its kernels, and `training/` makes its weights.
 
+mod balance;
 mod layers;
 mod pyramid;
 #[cfg(test)]
 mod tests;
 mod tiles;
 
+use self::balance::Balance;
 use self::layers::{LEVELS, Layer};
 use self::pyramid::{Level, Pyramid};
 use self::tiles::{TILE_PIXELS, Tile, Tiling};
@@ -26,6 +28,7 @@ pub(super) struct NeuralDenoiser {
     pool_level: Kernel<abi::PyramidArguments>,
     filter_level: Kernel<abi::PyramidArguments>,
     resolve: Kernel<abi::ResolveArguments>,
+    balance: Balance,
     layers: Vec<[Layer; 4]>,
     tile_pixels: usize,
     scratch: Option<Buffer>,
@@ -50,6 +53,7 @@ impl NeuralDenoiser {
             pool_level: processor.kernel(kernels::POOL_LEVEL)?,
             filter_level: processor.kernel(kernels::FILTER_LEVEL)?,
             resolve: processor.kernel(kernels::RESOLVE_NEURAL)?,
+            balance: Balance::new(processor)?,
             tile_pixels,
             scratch: None,
         })
@@ -67,7 +71,8 @@ impl NeuralDenoiser {
 
     /// Makes room for frames of this size. If there is too little, it waits for the streams.
     pub fn prepare(&mut self, workspace: &Workspace, size: [u32; 2]) -> Result<()> {
-        let needed = Pyramid::new(Tiling::new(size, self.tile_pixels).largest(), 0).bytes;
+        let pyramid = Pyramid::new(Tiling::new(size, self.tile_pixels).largest(), 0);
+        let needed = pyramid.bytes.max(Balance::scratch_bytes(size));
         if self.scratch.as_ref().is_none_or(|scratch| scratch.bytes() < needed) {
             if self.scratch.is_some() {
                 workspace.finish();
@@ -88,16 +93,18 @@ impl NeuralDenoiser {
     /// alone, until the stream has run it.
     pub unsafe fn enqueue(&self, stream: &Stream, images: &Images) -> Result<()> {
         let scratch = self.scratch.as_ref().map_or(0, Buffer::address);
-        Tiling::new(images.size(), self.tile_pixels).tiles().try_for_each(|spans| {
+        for spans in Tiling::new(images.size(), self.tile_pixels).tiles() {
             let tile = Tile::new(images, spans);
             let Pyramid { levels, .. } = Pyramid::new(tile.size(), scratch);
             // SAFETY: the caller's promise; the pyramid of the largest tile fits the scratch memory.
             unsafe {
                 self.gather(stream, &tile, &levels[0])?;
                 self.predict(stream, &levels)?;
-                self.reconstruct(stream, &tile, &levels)
+                self.reconstruct(stream, &tile, &levels)?;
             }
-        })
+        }
+        // SAFETY: the caller's promise; the tiles no longer need the scratch memory.
+        unsafe { self.balance.enqueue(stream, images, scratch) }
     }
 
     /// Makes the network's input.

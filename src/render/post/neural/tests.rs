@@ -72,6 +72,41 @@ fn check_tiles(backend: BackendKind) {
     }
 }
 
+/// Every fourth pixel has found light, with a mean of 1, and the network has guessed 1.2.
+fn check_balance(backend: BackendKind) {
+    let (processor, size) = (&Device::open(backend).unwrap().processor, [201, 150]);
+    let [width, height] = size;
+    let pixels = (width * height) as usize;
+    let raw =
+        Vec::from_iter((0..pixels).map(|at| Vec4::splat(if at % 4 == 0 { 4.0 } else { 0.0 })));
+    let raw = Buffer::of(processor, &raw, "a test").unwrap();
+    let output = Buffer::on_host::<Vec4>(processor, pixels, "a test").unwrap();
+    let scratch = Buffer::new::<u8>(processor, Balance::scratch_bytes(size), "a test").unwrap();
+    let snapshot = abi::SnapshotView { color: raw.address(), width, height, ..Default::default() };
+    let images = Images { snapshot, output: output.address() };
+    let (balance, stream) =
+        (Balance::new(processor).unwrap(), Stream::new(processor, Role::Post).unwrap());
+    // SAFETY: all buffers have the images' size, and the host uses the output while the stream is idle.
+    let picture = unsafe {
+        std::slice::from_raw_parts_mut(output.pointer(), pixels).fill(Vec4::splat(1.2));
+        balance.enqueue(&stream, &images, scratch.address()).unwrap();
+        stream.finish().unwrap();
+        std::slice::from_raw_parts(output.pointer::<Vec4>(), pixels)
+    };
+    assert!(picture.iter().all(|pixel| (pixel.y - 1.0).abs() < 0.03 && pixel.w == 1.2));
+}
+
+#[test]
+fn a_wrong_level_is_brought_to_that_of_the_samples() {
+    check_balance(BackendKind::Cpu);
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn gpu_brings_a_wrong_level_to_that_of_the_samples() {
+    check_balance(BackendKind::Cuda);
+}
+
 #[test]
 fn the_cpu_agrees_with_the_training_code() {
     check_against_training(BackendKind::Cpu, false);
