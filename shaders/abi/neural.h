@@ -10,12 +10,16 @@ constexpr u32 GROUP_CHANNELS = 16;
 constexpr u32 MOST_INPUT_GROUPS = 6;
 /// The side of the squares over which brightness is averaged.
 constexpr u32 BRIGHTNESS_CELL = 8;
+/// The side of those in which the denoised light is compared with the samples.
+constexpr u32 BALANCE_CELL = 16;
 
 /// The pixels that one thread convolves on the CPU, and one warp on tensor cores.
 constexpr u32 CPU_PATCH_WIDTH = 24;
 constexpr u32 CPU_PATCH_HEIGHT = 2;
 constexpr u32 WARP_PATCH_WIDTH = 16;
 constexpr u32 WARP_PATCH_HEIGHT = 4;
+/// The CPU turns 3×3 taps into this many terms.
+constexpr u32 WINOGRAD_TERMS = 16;
 /// The groups of output channels that one warp sums.
 constexpr u32 WARP_GROUPS = 2;
 /// Blocks this small fit into the room that tracing leaves on a multiprocessor.
@@ -36,6 +40,7 @@ struct ConvolutionArguments {
     ChannelGroup* pooled;
     /// A block of 16×16 for each group of outputs, group of inputs and tap, in this order. Tensor
     /// cores take half floats in the order of their fragments, and other kernels floats by input.
+    /// The CPU has terms for taps, and they come before the groups of inputs.
     const void* weights;
     const float* biases;
     u32 width;
@@ -93,6 +98,19 @@ struct ResolveArguments {
     u32 top;
     u32 width;
     u32 padding;
+};
+
+/// For a whole frame, once its tiles are done.
+struct BalanceArguments {
+    const Vec4* raw;
+    Vec4* picture;
+    /// For each cell, the sums of the samples' excess light, of its square and of the denoised
+    /// light.
+    Vec4* sums;
+    /// For each cell: the share by which its light changes.
+    float* changes;
+    u32 width;
+    u32 height;
 };
 
 }  // namespace weft
