@@ -22,7 +22,7 @@ constexpr u32 WARP_PATCH_HEIGHT = 4;
 constexpr u32 WINOGRAD_TERMS = 16;
 /// The groups of output channels that one warp sums.
 constexpr u32 WARP_GROUPS = 2;
-/// Blocks this small fit into the room that tracing leaves on a multiprocessor.
+/// Blocks this small fit into the first gaps of a launch's tail.
 constexpr u32 TENSOR_BLOCK_THREADS = 128;
 
 /// Some of a pixel's channels, as half floats. A layer's output is one plane of these after
