@@ -97,4 +97,4 @@ class Denoiser(nn.Module):
     def forward(self, snapshot: Snapshot) -> Tensor:
         """The denoised colour, as weft gives it. Training leaves out the last two steps."""
         denoised, filtered = reconstruct(snapshot, self.predict(features(snapshot)))
-        return balanced(safeguarded(denoised, filtered, snapshot), snapshot.color)
+        return balanced(safeguarded(denoised, filtered, snapshot), snapshot.color, snapshot.count)

@@ -103,6 +103,7 @@ struct ResolveArguments {
 /// For a whole frame, once its tiles are done.
 struct BalanceArguments {
     const Vec4* raw;
+    const Vec4* details;
     Vec4* picture;
     /// For each cell, the sums of the samples' excess light, of its square and of the denoised
     /// light.

@@ -5,6 +5,7 @@
 //
 //   measure_excess   sums how far the samples are above the result, in each cell
 //   judge_excess     averages that over many cells, and keeps what their noise does not explain
+//   hold_mean        adds what a small picture as a whole would still lose or gain
 //   balance_light    scales each pixel by the result
 #pragma once
 
@@ -19,6 +20,10 @@ constexpr float SIGNIFICANCE = 2;
 /// A firefly counts for at most this many times its denoised light, or it would light up all
 /// around.
 constexpr float MOST_EXCESS = 1000;
+
+/// From this many samples on, a small picture's mean stays this close to theirs. A few fireflies
+/// may hold most of its light, so there is a limit to what is done about that.
+constexpr float HELD_SAMPLES = 4, MEAN_TOLERANCE = 0.012f, MOST_HELD = 0.05f;
 
 /// Backdrops and lone lamps were passed through, and stay as they are.
 INLINE bool is_denoised(Rgb denoised, Rgb raw) { return max_component(abs(denoised - raw)) > 0; }
@@ -60,6 +65,23 @@ INLINE void judge_excess(const BalanceArguments& arguments, u32 cell) {
     }
     float noise = SIGNIFICANCE * variance;
     arguments.changes[cell] = square(total) > noise ? (total - noise / total) / light : 0;
+}
+
+/// One thread does it all.
+INLINE void hold_mean(const BalanceArguments& arguments, u32) {
+    if (fabsf(arguments.details[0].x) < HELD_SAMPLES) return;
+    u32 cells =
+        divide_up(arguments.width, BALANCE_CELL) * divide_up(arguments.height, BALANCE_CELL);
+    float missing = 0, light = 1e-30f;
+    for (u32 cell = 0; cell < cells; ++cell) {
+        Vec4 sums = load(arguments.sums + cell);
+        missing += sums.x - arguments.changes[cell] * sums.z;
+        light += sums.z;
+    }
+    float share = missing / light;
+    float rest =
+        clamp(share - clamp(share, -MEAN_TOLERANCE, MEAN_TOLERANCE), -MOST_HELD, MOST_HELD);
+    for (u32 cell = 0; rest != 0 && cell < cells; ++cell) arguments.changes[cell] += rest;
 }
 
 /// The two cells whose middles lie around a pixel along one axis, and the share of the second.

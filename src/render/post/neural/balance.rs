@@ -6,9 +6,13 @@ use crate::abi::{self, Address, BalanceArguments};
 use crate::device::{Images, Kernel, Processor, Stream, kernels};
 use crate::error::Result;
 
+/// In a larger picture, so many samples are summed that its mean takes care of itself.
+const MOST_HELD_CELLS: u32 = 512;
+
 pub(super) struct Balance {
     measure: Kernel<BalanceArguments>,
     judge: Kernel<BalanceArguments>,
+    hold: Kernel<BalanceArguments>,
     apply: Kernel<BalanceArguments>,
 }
 
@@ -21,6 +25,7 @@ impl Balance {
         Ok(Self {
             measure: processor.kernel(kernels::MEASURE_EXCESS)?,
             judge: processor.kernel(kernels::JUDGE_EXCESS)?,
+            hold: processor.kernel(kernels::HOLD_MEAN)?,
             apply: processor.kernel(kernels::BALANCE_LIGHT)?,
         })
     }
@@ -38,6 +43,7 @@ impl Balance {
         let ([width, height], cells) = (images.size(), cells(images.size()));
         let arguments = BalanceArguments {
             raw: images.snapshot.color,
+            details: images.snapshot.details,
             picture: images.output,
             sums: scratch,
             changes: scratch + u64::from(cells) * size_of::<Vec4>() as u64,
@@ -48,6 +54,7 @@ impl Balance {
         unsafe {
             stream.launch(&self.measure, &arguments, cells)?;
             stream.launch(&self.judge, &arguments, cells)?;
+            stream.launch(&self.hold, &arguments, u32::from(cells <= MOST_HELD_CELLS))?;
             stream.launch(&self.apply, &arguments, images.pixels())
         }
     }

@@ -72,28 +72,51 @@ fn check_tiles(backend: BackendKind) {
     }
 }
 
-/// Every fourth pixel has found light, with a mean of 1, and the network has guessed 1.2.
-fn check_balance(backend: BackendKind) {
+/// Balances a picture of one grey against raw pixels that each have so many samples.
+fn balanced(
+    backend: BackendKind,
+    grey: f32,
+    samples: f32,
+    raw: impl Fn(usize) -> f32,
+) -> Vec<Vec4> {
     let (processor, size) = (&Device::open(backend).unwrap().processor, [201, 150]);
     let [width, height] = size;
     let pixels = (width * height) as usize;
-    let raw =
-        Vec::from_iter((0..pixels).map(|at| Vec4::splat(if at % 4 == 0 { 4.0 } else { 0.0 })));
+    let details = Buffer::of(processor, &vec![Vec4::splat(samples); pixels], "a test").unwrap();
+    let raw = Vec::from_iter((0..pixels).map(raw).map(Vec4::splat));
     let raw = Buffer::of(processor, &raw, "a test").unwrap();
     let output = Buffer::on_host::<Vec4>(processor, pixels, "a test").unwrap();
     let scratch = Buffer::new::<u8>(processor, Balance::scratch_bytes(size), "a test").unwrap();
-    let snapshot = abi::SnapshotView { color: raw.address(), width, height, ..Default::default() };
+    let snapshot = abi::SnapshotView {
+        color: raw.address(),
+        details: details.address(),
+        width,
+        height,
+        ..Default::default()
+    };
     let images = Images { snapshot, output: output.address() };
     let (balance, stream) =
         (Balance::new(processor).unwrap(), Stream::new(processor, Role::Post).unwrap());
     // SAFETY: all buffers have the images' size, and the host uses the output while the stream is idle.
-    let picture = unsafe {
-        std::slice::from_raw_parts_mut(output.pointer(), pixels).fill(Vec4::splat(1.2));
+    unsafe {
+        std::slice::from_raw_parts_mut(output.pointer(), pixels).fill(Vec4::splat(grey));
         balance.enqueue(&stream, &images, scratch.address()).unwrap();
         stream.finish().unwrap();
-        std::slice::from_raw_parts(output.pointer::<Vec4>(), pixels)
-    };
+        std::slice::from_raw_parts(output.pointer::<Vec4>(), pixels).to_vec()
+    }
+}
+
+fn check_balance(backend: BackendKind) {
+    // Every fourth pixel has found light, with a mean of 1, and the network has guessed 1.2.
+    let picture = balanced(backend, 1.2, 1.0, |at| if at % 4 == 0 { 4.0 } else { 0.0 });
     assert!(picture.iter().all(|pixel| (pixel.y - 1.0).abs() < 0.03 && pixel.w == 1.2));
+
+    // One firefly holds 3% of the light, and the network has dropped it.
+    let firefly = |at| if at == 9000 { 905.0 } else { 1.0001 };
+    for (samples, expected) in [(1.0, 1.0), (4.0, 1.018)] {
+        let picture = balanced(backend, 1.0, samples, firefly);
+        assert!((picture[9001].y - expected).abs() < 1e-3, "{} at {samples}", picture[9001].y);
+    }
 }
 
 #[test]
