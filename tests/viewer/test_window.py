@@ -139,6 +139,7 @@ class Window(Case):
         self.xdotool("sleep", 0.1, "mouseup", 1, "sleep", 0.3, "key", "v", "Escape")
         wait_for("the ball to go", lambda: share_of(RED, self.screen()[0]) == 0)
         self.xdotool("key", "ctrl+z")
+        wait_for("the notice", lambda: count(NOTICE, self.screen()[0]) > 100)
         self.wait_for_ball(RED)
         wait_for("the notice to go", lambda: count(NOTICE, self.screen()[0]) == 0)
         moved = self.finished()
