@@ -8,6 +8,7 @@ mod network;
 mod neural;
 mod oidn;
 mod optix;
+mod order;
 mod pipeline;
 mod planes;
 mod slot;
@@ -18,6 +19,7 @@ mod workspace;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+pub(super) use order::{PostOrder, Timing};
 use pipeline::PostPipeline;
 use planes::PLANE_BYTES;
 pub(crate) use planes::Planes;
@@ -32,7 +34,7 @@ use super::tracing::Tracing;
 use crate::abi;
 use crate::device::{Clock, Event, Interval, Kernel, Lease, Pool, Role, Stream, kernels};
 use crate::error::Result;
-use crate::scene::{Denoiser, Look};
+use crate::scene::Denoiser;
 
 /// With two, one snapshot can be taken while the last is still being made into a frame.
 const SLOTS: usize = 2;
@@ -47,42 +49,6 @@ pub(super) const PIXEL_BYTES: [usize; 2] = {
 };
 
 type Leases = Planes<Option<Arc<Lease>>>;
-
-/// When a frame is made, and on which stream.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Timing {
-    /// All on the trace stream, after the launches that are queued.
-    Serial,
-    /// The snapshot likewise, and the rest on the post stream.
-    AtOnce,
-    /// All on the post stream, in the tail of the launch that is being queued.
-    InTail,
-}
-
-impl Timing {
-    /// How many of a frame's stages, from the snapshot on, are on the trace stream.
-    pub fn stages_on_trace_stream(self) -> usize {
-        match self {
-            Self::Serial => usize::MAX,
-            Self::AtOnce => 1,
-            Self::InTail => 0,
-        }
-    }
-}
-
-/// What to make of a snapshot.
-#[derive(Clone)]
-pub(super) struct PostOrder {
-    pub look: Look,
-    pub planes: Planes<bool>,
-    pub on_device: bool,
-    pub is_preview: bool,
-    pub timing: Timing,
-    /// Whether the planes are made but left on the device, to measure the kernels alone.
-    pub uncopied: bool,
-    /// `Off` if this frame is not blended with earlier ones.
-    pub temporal: Temporal,
-}
 
 /// A frame that has reached the host.
 pub(super) struct FinishedFrame {
