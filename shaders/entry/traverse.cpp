@@ -12,10 +12,11 @@ void WEFT_TRACE_BATCH(const void* view, const void* queries, weft::u32 count, bo
     trace(scene, static_cast<RayQuery* const*>(queries), count);
 }
 
-void WEFT_TRACE_PACKET(const void* view, const void* rays, void* waiting, void* hits) {
+void WEFT_TRACE_PACKET(const void* view, const void* camera, const void* rays, void* waiting,
+                       void* hits) {
     using namespace weft;
     Mask& lanes = *static_cast<Mask*>(waiting);
-    lanes =
-        trace_packet(static_cast<const SceneView*>(view)->root,
-                     *static_cast<const RayPacket*>(rays), lanes, *static_cast<HitPacket*>(hits));
+    lanes = trace_packet(
+        static_cast<const SceneView*>(view)->root, *static_cast<const CameraView*>(camera),
+        *static_cast<const RayPacket*>(rays), lanes, *static_cast<HitPacket*>(hits));
 }

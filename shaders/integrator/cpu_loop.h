@@ -67,7 +67,7 @@ private:
         PathSlot* taken[WIDTH];
         memcpy(taken, vacant + (vacant_count -= WIDTH), sizeof taken);
         Bool waiting = path.alive;
-        Hit hit = trace_together(launch.scene, path.ray, waiting);
+        Hit hit = trace_together(launch.scene, launch.camera, path.ray, waiting);
         put_back(path, passage, taken, true, waiting);
         if (!any(path.alive != waiting)) return;
         store_lanes(true, hit, [&](u32 lane) { return &taken[lane]->hit; });

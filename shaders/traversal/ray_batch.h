@@ -15,7 +15,8 @@ extern "C" void WEFT_TRACE_BATCH(const void* scene, const void* queries, weft::u
 
 /// The same for a varying `Ray` from the camera and its `Hit`, as `trace_packet` does it. `waiting`
 /// is a varying `Bool`, which is cleared for the rays whose hits it has found.
-extern "C" void WEFT_TRACE_PACKET(const void* scene, const void* rays, void* waiting, void* hits);
+extern "C" void WEFT_TRACE_PACKET(const void* scene, const void* camera, const void* rays,
+                                  void* waiting, void* hits);
 
 namespace weft {
 
@@ -31,10 +32,11 @@ INLINE void trace_batch(const SceneView& scene, RayQuery* const* queries, u32 co
 
 /// Finds what it quickly can of the hits of neighbouring camera rays, and takes those out of
 /// `waiting`.
-INLINE Hit trace_together(const SceneView& scene, const Ray& rays, Bool& waiting) {
+INLINE Hit trace_together(const SceneView& scene, const CameraView& camera, const Ray& rays,
+                          Bool& waiting) {
     Hit hits = {};
     if (WIDTH > 1 && !uses(scene, FEATURE_INSTANCES | FEATURE_CURVES))
-        WEFT_TRACE_PACKET(&scene, &rays, &waiting, &hits);
+        WEFT_TRACE_PACKET(&scene, &camera, &rays, &waiting, &hits);
     return hits;
 }
 

@@ -3,6 +3,7 @@
 // the others: it has its own part in each step, and the order of the steps is that of its octant.
 #pragma once
 
+#include "abi/scene.h"
 #include "traversal/wide_triangles.h"
 
 namespace weft {
@@ -16,6 +17,9 @@ struct HitPacket {
     Words primitive, instance;
     Floats at[2];
 };
+
+/// In a box that is fewer pixels wide, neighbouring rays part ways, and are quicker one by one.
+constexpr float LEAST_PACKET_PIXELS = 6;
 
 /// The least and the greatest of some lanes.
 struct Range {
@@ -31,6 +35,7 @@ struct Range {
 struct PacketWalk {
     const WideNode* nodes;
     const WideLeaf* leaves;
+    const CameraView& camera;
     HitPacket& hits;
     u32 octant;
     /// The axes as `WideRay` turns them. The arrays below are in this order.
@@ -38,13 +43,14 @@ struct PacketWalk {
     Floats origin[3], inverse[3];
     Range origins[3], inverses[3];
     TurnedRays rays;
-    /// The rays that have met a quadric, and those whose hit may let them through.
+    /// The rays that have met a quadric or a small box, and those whose hit may let them through.
     Mask given_up, doubtful;
 
-    INLINE PacketWalk(const Block& block, const RayPacket& packet, HitPacket& hits, u32 octant,
-                      u32 fastest, Mask chosen)
+    INLINE PacketWalk(const Block& block, const CameraView& camera, const RayPacket& packet,
+                      HitPacket& hits, u32 octant, u32 fastest, Mask chosen)
         : nodes(static_cast<const WideNode*>(block.nodes)),
           leaves(static_cast<const WideLeaf*>(block.primitives)),
+          camera(camera),
           hits(hits),
           octant(octant),
           axes{(fastest + 1) % 3, (fastest + 2) % 3, fastest},
@@ -80,13 +86,21 @@ struct PacketWalk {
         return (enter <= leave * SLAB_MARGIN) & (node.children != 0);
     }
 
-    INLINE Mask meet_box(const WideNode& node, u32 child) const {
+    /// The `present` rays that go on into a child's box. Those for which it is small give up.
+    INLINE Mask enter_box(const WideNode& node, u32 child, Mask present) {
         Floats enter = {}, leave = rays.t_max;
+        float size = 0;
         UNROLL for (u32 i = 0; i < 3; ++i) {
             enter = max(enter, (planes(node, i, false)[child] - origin[i]) * inverse[i]);
             leave = min(leave, (planes(node, i, true)[child] - origin[i]) * inverse[i]);
+            size = max(size, node.planes[2 * i + 1][child] - node.planes[2 * i][child]);
         }
-        return enter <= leave * SLAB_MARGIN;
+        Floats pixel =
+            (camera.projection == PROJECTION_ORTHOGRAPHIC ? spread(1) : enter + camera.near) *
+            fabsf(camera.step.x);
+        Mask met = present & (enter <= leave * SLAB_MARGIN);
+        given_up |= met & (size < LEAST_PACKET_PIXELS * pixel);
+        return met & ~given_up;
     }
 
     INLINE void visit_leaf(const WideLeaf& leaf, Mask present) {
@@ -116,7 +130,7 @@ struct PacketWalk {
         for (u32 bits = bits_of(permute(candidates(node), order)); bits != 0;) {
             u32 rank = top_bit(bits), child = node.children[order[rank]];
             bits ^= 1 << rank;
-            Mask met = present & meet_box(node, order[rank]);
+            Mask met = enter_box(node, order[rank], present);
             if (bits_of(met) == 0) continue;
             if (child & WIDE_NODE) visit_node(nodes[child >> WIDE_KIND_BITS], met);
             if (child & WIDE_LEAF) visit_leaf(leaves[child >> WIDE_KIND_BITS], met);
@@ -127,8 +141,8 @@ struct PacketWalk {
 
 /// Finds the hits of the `wanted` rays in a block of triangles and quadrics. Returns those rays for
 /// which it could not, and which must be traced one by one.
-INLINE Mask trace_packet(const Block& block, const RayPacket& packet, Mask wanted,
-                         HitPacket& hits) {
+INLINE Mask trace_packet(const Block& block, const CameraView& camera, const RayPacket& packet,
+                         Mask wanted, HitPacket& hits) {
     hits = HitPacket();
     hits.primitive += NONE;
     const Floats* d = packet.direction;
@@ -139,7 +153,7 @@ INLINE Mask trace_packet(const Block& block, const RayPacket& packet, Mask wante
     while (bits_of(wanted) != 0) {
         u32 first = top_bit(bits_of(wanted));
         Mask alike = wanted & (octants == octants[first]) & (fastest == fastest[first]);
-        PacketWalk walk(block, packet, hits, octants[first], fastest[first], alike);
+        PacketWalk walk(block, camera, packet, hits, octants[first], fastest[first], alike);
         walk.visit_node(walk.nodes[0], alike);
         undecided |= walk.given_up | walk.doubtful;
         wanted &= ~alike;
