@@ -2,6 +2,7 @@
 #pragma once
 
 #include "post/filter.h"
+#include "post/mixed_pixel.h"
 
 namespace weft {
 
@@ -68,6 +69,7 @@ INLINE void resolve_light(const FilterArguments& arguments, u32 thread) {
     float variance = snapshot.albedo[pixel.index].w, total = 1;
     float count = max(fabsf(snapshot.details[pixel.index].x), 1.0f);
     float softening = EDGE_SOFTENING / count * falloff(count / 4 - 0.25f);
+    MixedPixel mixed = {{smoothed, own.tint, load(snapshot.normal + pixel.index)}, count, variance};
     each_neighbour<1>(snapshot, pixel, 1, [&](u32 index, i32 spread) INLINED {
         Modulation modulation = modulation_at(snapshot, index);
         if (modulation.cover == 0) return;
@@ -78,7 +80,10 @@ INLINE void resolve_light(const FilterArguments& arguments, u32 thread) {
         float weight = softening / float(spread) * min(own_luminance / luminance(other), 1.0f);
         smoothed += other * weight;
         total += weight;
+        mixed.add({other, modulation.tint, load(snapshot.normal + index)}, spread);
     });
+    smoothed += xyz(mixed.borrowed());
+    total += mixed.borrowed().w;
     float restored = variance < 0 ? 0 : max(1 - RESIDUAL_TOLERANCE * variance / residual, 0.0f);
     restored *= square(count) / (square(count) + square(TRUSTED_SAMPLES));
     Rgb light = lerp(smoothed * (own.cover / total), xyz(raw), restored);
