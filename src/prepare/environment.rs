@@ -10,6 +10,12 @@ use crate::abi;
 use crate::error::Result;
 use crate::scene::{Environment, Image, RowPlacement, luminance};
 
+/// Sampling the BSDF finds a map's dim parts well enough. So the map is sampled by how far its
+/// luminance exceeds this share of the mean (Karlík et al. 2019, "MIS Compensation").
+const LEFT_TO_BSDF: f32 = 0.5;
+/// No part falls below this share of its luminance, since some light only shadow rays can find.
+const LEAST_SHARE: f32 = 0.1;
+
 /// The arrays behind an `abi::EnvironmentView`.
 pub(crate) struct EnvironmentMap {
     pub corners: Vec<Vec4>,
@@ -31,14 +37,16 @@ impl EnvironmentMap {
         let (row_scale, row_offset) = ((rows - padding) as f32, padding as f32 / 2.0);
         let mut corners = vec![Vec4::ZERO; (rows + 1) * (columns + 1)];
         corners.par_chunks_mut(columns + 1).enumerate().for_each(|(row, corners)| {
-            let sine = (PI * (row as f32 - row_offset) / row_scale).sin().max(0.25 / row_scale);
             let first = row.saturating_sub(padding).min(height - 1) * columns;
             for (column, corner) in corners.iter_mut().enumerate() {
                 let radiance = Vec4::from(image.texel(first + column % columns, true))
                     .truncate()
                     .max(glam::Vec3::ZERO);
-                *corner = radiance.extend(luminance(radiance) * sine);
+                *corner = radiance.extend(luminance(radiance));
             }
+        });
+        weigh_for_sampling(&mut corners, columns + 1, |row| {
+            (PI * (row as f32 - row_offset) / row_scale).sin().max(0.25 / row_scale)
         });
 
         let mut cdf = vec![abi::CdfEntry::default(); rows + 1 + rows * (columns + 1)];
@@ -64,6 +72,19 @@ impl EnvironmentMap {
         let corners = (image.width as usize + 2) * (image.height as usize + 2);
         corners * (size_of::<Vec4>() + size_of::<abi::CdfEntry>())
     }
+}
+
+/// Turns the luminance in each corner's `w` into a density over the map, up to a factor.
+fn weigh_for_sampling(corners: &mut [Vec4], width: usize, sine: impl Fn(usize) -> f32 + Sync) {
+    let mean_of = |row: &[Vec4]| row.iter().map(|it| f64::from(it.w)).sum::<f64>() / width as f64;
+    let means: Vec<f64> = corners.par_chunks(width).map(mean_of).collect();
+    let areas = || (0..means.len()).map(|row| f64::from(sine(row)));
+    let light: f64 = areas().zip(&means).map(|(area, mean)| area * mean).sum();
+    let left = LEFT_TO_BSDF * (light / areas().sum::<f64>()) as f32;
+    corners.par_chunks_mut(width).enumerate().for_each(|(row, corners)| {
+        let area = sine(row);
+        corners.iter_mut().for_each(|it| it.w = (it.w - left).max(LEAST_SHARE * it.w) * area);
+    });
 }
 
 /// Fills in the distribution over one cell fewer than there are entries, and returns its total.
@@ -101,4 +122,24 @@ pub(super) fn rough_mean(image: &Image) -> f32 {
 /// From the scene's directions to the map's.
 pub(crate) fn to_map(environment: &Environment) -> abi::Affine {
     DAffine3::from_mat3(environment.rotation.transpose()).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The share of the samples that the first of so many equal areas gets.
+    fn share_of_first(luminances: &[f32]) -> f32 {
+        let mut corners = Vec::from_iter(luminances.iter().map(|&it| Vec4::splat(it)));
+        weigh_for_sampling(&mut corners, luminances.len(), |_| 1.0);
+        corners[0].w / corners.iter().map(|it| it.w).sum::<f32>()
+    }
+
+    #[test]
+    fn the_sun_gets_more_than_its_share_of_samples_and_the_sky_keeps_some() {
+        assert_eq!(share_of_first(&[3.0; 4]), 0.25);
+        let mut sky = [1.0; 101];
+        sky[0] = 300.0;
+        assert!((0.96..0.97).contains(&share_of_first(&sky)));
+    }
 }
