@@ -56,6 +56,9 @@ INLINE Bool bounce(const Launch& launch, const PathVertex& at, const Scattering&
     if (subsurface && any(enters)) enter_subsurface(scene, at, enters, passage);
     Bool survives = survives_roulette(launch, path, collided, unit_float(bits));
     path.vertex += 1;
+    // The last ray only looks for light, unless it is still to find the path's guides.
+    Bool is_last = path.vertex == launch.max_depth && !path.seeks_guides;
+    if (any(is_last)) survives = survives && (!is_last || may_find_light(scene, path.ray));
     return survives && next.pdf > 0;
 }
 

@@ -82,6 +82,17 @@ INLINE Real surface_light_pdf(const SceneView& scene, const Receiver& receiver,
     return select(sampled, light_pdf(scene, light, receiver, surface.position, surface.normal), 0);
 }
 
+/// False only if nothing along the ray can shine: all light is in the tree, and it misses the root.
+INLINE Bool may_find_light(const SceneView& scene, const Ray& ray) {
+    constexpr u32 OTHER_LIGHT = FEATURE_ENVIRONMENT | FEATURE_RARE_LIGHTS | FEATURE_RARE_MATERIALS |
+                                FEATURE_CURVES | FEATURE_SCATTERING | FEATURE_MOTION;
+    if (uses(scene, OTHER_LIGHT) || !uses(scene, FEATURE_LOCAL_LIGHTS)) return true;
+    LightNode root = scene.lights.nodes[0];
+    Vec3 offset = root.center - ray.origin;
+    Vec3 gap = offset - ray.direction * max(dot(offset, ray.direction), 0.0f);
+    return length_squared(gap) <= 1.01f * root.radius_squared;
+}
+
 /// How a ray that finds a light was drawn.
 struct Arrival {
     Receiver receiver;

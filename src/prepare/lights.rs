@@ -51,12 +51,13 @@ impl Lights {
             light.traits & abi::LIGHT_KIND >= abi::LIGHT_QUADRIC
                 || light.traits & abi::LIGHT_VARIES != 0
         };
+        // A textured emitter that seemed black is no entry, but may still shine outside the tree.
+        let has_rare =
+            !(lights.suns.is_empty() && lights.uvs.is_empty() && lights.quadrics.is_empty())
+                || lights.entries.iter().any(rare);
         lights.features |= flag(!lights.entries.is_empty(), abi::FEATURE_LOCAL_LIGHTS)
             | flag(lights.entries.len() > 1, abi::FEATURE_LIGHT_TREE)
-            | flag(
-                !lights.suns.is_empty() || lights.entries.iter().any(rare),
-                abi::FEATURE_RARE_LIGHTS,
-            );
+            | flag(has_rare, abi::FEATURE_RARE_LIGHTS);
         lights
     }
 

@@ -8,12 +8,15 @@ use glam::{DVec3, Vec3};
 use super::stage::{assert_near, diffuse, emitter, grey, hung, parallel_view, placed, square};
 use super::swatches::RUST;
 use crate::Device;
-use crate::scene::{Environment, Image, Light, LightKind, Rgb, Scene, Shape, SpotFalloff, Texels};
+use crate::scene::{
+    Environment, Image, Light, LightKind, Material, Rgb, Scene, Shape, SpotFalloff, Surface, Texels,
+};
 
 on_every_backend!(
     lamps_follow_the_inverse_square_law,
     suns_give_their_irradiance,
     area_lights_give_their_form_factors,
+    the_last_ray_finds_light_in_and_outside_the_tree,
     hundreds_of_lights_add_up,
     a_sun_of_one_texel_converges,
 );
@@ -92,6 +95,19 @@ fn area_lights_give_their_form_factors(device: &Device) {
             expected,
             name,
         );
+    }
+}
+
+fn the_last_ray_finds_light_in_and_outside_the_tree(device: &Device) {
+    let (diagonal, above) = (0.5_f32.sqrt(), hung([0.0, 0.0, 1.0], 1.0));
+    let unlit = Material::new(Surface::Unlit { color: Rgb::ONE.into() });
+    for (name, glowing) in [("a light", emitter(Rgb::ONE)), ("an unlit surface", unlit)] {
+        let beneath = placed([0.0, 0.0, -1.0], 0.1);
+        let mut scene =
+            floor().with(square(), glowing, above).with(Shape::Sphere, emitter(Rgb::ONE), beneath);
+        scene.settings.max_depth = 2;
+        let expected = RUST * 4.0 * diagonal * diagonal.atan() / PI;
+        assert_near(scene.picture(device, 256).mean(), expected, 0.005, name);
     }
 }
 
