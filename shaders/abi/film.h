@@ -40,7 +40,7 @@ struct alignas(16) Sample {
     Stored<SampleGuides> guides;
 };
 
-/// Every pixel takes this many samples before any is compared with another.
+/// Every pixel takes this many samples, or half, before any is compared with another.
 constexpr u32 WARM_UP_SAMPLES = 16;
 /// No pixel stops with fewer samples.
 constexpr u32 MINIMUM_SAMPLES = 32;

@@ -76,11 +76,13 @@ INLINE void adopt_metering(const FilmView& film, u32) {
 }
 
 /// As many as fit a pass, so that a short list still fills the device, but no more than most
-/// listed pixels may take.
+/// listed pixels may take. Paths that go unused cost the CPU little, so with no noise target it
+/// lets the noisiest pixels keep up.
 INLINE u32 samples_for_pass(const FilmView& film) {
     const Control& control = *film.control;
     u32 length = control.list_length, exponent = 0;
-    for (u32 within = control.allowances[0]; within < length - length / 4;) {
+    u32 cut_short = WEFT_GPU || film.noise > 0 ? length / 4 : 0;
+    for (u32 within = control.allowances[0]; within < length - cut_short;) {
         within += control.allowances[++exponent];
     }
     return 1u << min(exponent, top_bit(film.pass_paths / max(length, 1u) | 1));

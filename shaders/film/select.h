@@ -34,17 +34,29 @@ INLINE float firefly_factor(const FilmView& film, u32 index, float exposure) {
 /// and darken the picture. A noise target leaves no such choice.
 INLINE bool follows_neighbours(const FilmView& film) { return film.is_hard && film.noise == 0; }
 
+/// The warm-up is halved where a misjudged pixel loses little: no light is rare, and no target
+/// depends on what is metered.
+INLINE u32 warm_up_samples(const FilmView& film) {
+    return film.is_hard || film.noise > 0 ? WARM_UP_SAMPLES : WARM_UP_SAMPLES / 2;
+}
+
+/// Whether anything depends on a pixel's error yet. Towards a noise target, the time left does.
+INLINE bool is_judged(const FilmView& film, u32 count) {
+    return film.adaptive && (film.noise > 0 || count >= warm_up_samples(film));
+}
+
 INLINE void estimate_errors(const FilmView& film, u32 index) {
     if (!film.control->selecting || !film.adaptive) return;
     const Pixel& pixel = film.pixels[index];
+    film.estimates[index] = {0, pixel.wanted};
+    if (!is_judged(film, pixel.count)) return;
     float exposure = film.control->report.exposure;
     // Without a target in luminance, saturated colours count by their own channels.
     float error =
         film.noise > 0 ? squared_error(pixel, exposure) : squared_color_error(pixel, exposure);
     if (film.noise == 0 && !follows_neighbours(film))
         error *= firefly_factor(film, index, exposure);
-    float variance = error * float(pixel.count);
-    film.estimates[index] = {variance, pixel.wanted};
+    film.estimates[index].variance = error * float(pixel.count);
 }
 
 /// Meters during the warm-up, which is step 0; the last reading then holds for the whole render.
@@ -60,15 +72,17 @@ INLINE Estimate dilated_estimate(const FilmView& film, PixelPosition at) {
     u32 own = at.y * film.width + at.x;
     UNROLL for (i32 dy = -2; dy <= 2; ++dy) {
         u32 row = clamp(i32(at.y) + dy, 0, i32(film.height) - 1) * film.width;
+        float in_row = 0;
         UNROLL for (i32 dx = -2; dx <= 2; ++dx) {
             u32 index = row + clamp(i32(at.x) + dx, 0, i32(film.width) - 1);
             Estimate other = film.estimates[index];
             if (index == own && follows_neighbours(film)) other.variance = 0;
             i32 across = max(dx, -dx), down = max(dy, -dy), ring = max(across, down);
-            result.variance += other.variance * float((3 - across) * (3 - down)) * (1.0f / 81);
+            in_row += other.variance * float(3 - across);
             // Each ring further out follows with fewer samples.
             result.wanted = max(result.wanted, other.wanted >> (ring == 0 ? 0 : 2 * ring - 1));
         }
+        result.variance += in_row * (float(3 - max(dy, -dy)) / 81);
     }
     // Samples remove most error where some has already occurred, so the pixel's own counts extra.
     if (film.noise == 0 && !follows_neighbours(film))
@@ -80,9 +94,10 @@ INLINE Estimate dilated_estimate(const FilmView& film, PixelPosition at) {
 /// Without one, those go first where a sample removes the most error, which lowers its mean
 /// fastest.
 INLINE u32 step_for(const FilmView& film, float variance, u32 count) {
-    if (count < WARM_UP_SAMPLES) return 0;
+    if (count < warm_up_samples(film)) return 0;
     // The floor keeps a pixel whose samples all agreed from being passed over for ever.
-    float priority = (variance + 1e-3f) / float(count);
+    float least_variance = square(float(warm_up_samples(film)) / 512);
+    float priority = (variance + least_variance) / float(count);
     if (film.noise == 0) priority *= WARM_UP_SAMPLES / float(count);
     return u32(clamp(FIRST_STEP_EXPONENT + 1 - log2f(priority), 1.0f, THRESHOLD_STEPS - 1.0f));
 }
@@ -94,7 +109,7 @@ INLINE void rank_pixels(const FilmView& film, u32 index) {
     u32 count = film.pixels[at.y * film.width + at.x].count;
     u32 wanted = NONE, step = 0;
     float need = FAR_AWAY;
-    if (film.adaptive) {
+    if (is_judged(film, count)) {
         Estimate estimate = dilated_estimate(film, at);
         wanted = estimate.wanted;
         step = step_for(film, estimate.variance, count);
