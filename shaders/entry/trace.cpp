@@ -4,4 +4,4 @@
 #include "integrator/cpu_loop.h"
 #include "platform/cpu_kernel.h"
 
-WEFT_RANGE_KERNEL(trace, Launch, trace_in_waves)
+WEFT_KERNEL(trace, Launch)

@@ -14,6 +14,9 @@ namespace weft {
 /// New paths are started while fewer rays than this are ready.
 constexpr u32 WAVE_RAYS = WIDTH > 8 ? 256 : 128;
 
+/// A thread takes this many neighbouring paths at a time.
+constexpr u32 SHARE_PATHS = 512;
+
 /// Where a path is kept between two stages. It begins like a `RayQuery`, and is traced as one.
 struct alignas(64) PathSlot {
     Stored<Hit> hit;
@@ -25,14 +28,17 @@ class Wave {
 public:
     explicit Wave(const Launch& launch) : launch(launch) {}
 
-    /// Traces the launch's paths in this range.
-    INLINE void trace(u32 begin, u32 end) {
-        while (begin < end || ready_count > 0) {
-            for (; begin < end && ready_count + arrived_count < WAVE_RAYS; begin += WIDTH) {
-                start(begin, min(end - begin, WIDTH));
+    /// Takes paths until the launch has none left, so that the lanes run empty only once.
+    INLINE void trace() {
+        u32 size = launch_size(launch), next = take_share();
+        while (next < size || ready_count > 0) {
+            while (next < size && ready_count + arrived_count < WAVE_RAYS) {
+                start(next, min(size - next, WIDTH));
+                next += WIDTH;
+                if (next % SHARE_PATHS == 0) next = take_share();
             }
             find_hits();
-            if (begin >= end && ready_count < WAVE_RAYS / 4) shade_all();
+            if (next >= size && ready_count < WAVE_RAYS / 4) shade_all();
             find_shadows();
         }
     }
@@ -56,6 +62,10 @@ private:
 
     static INLINE Word lane_numbers() {
         return from_lanes([](u32 lane) { return lane; });
+    }
+
+    INLINE u32 take_share() const {
+        return __atomic_fetch_add(&launch.control->next_path, SHARE_PATHS, __ATOMIC_RELAXED);
     }
 
     OUTLINE void start(u32 first, u32 count) {
@@ -204,8 +214,7 @@ private:
     }
 };
 
-INLINE void trace_in_waves(const Launch& launch, u32 begin, u32 end) {
-    Wave(launch).trace(begin, min(end, launch_size(launch)));
-}
+/// One thread's part of a launch.
+INLINE void trace(const Launch& launch, u32) { Wave(launch).trace(); }
 
 }  // namespace weft

@@ -1,4 +1,4 @@
-// The environment: a constant, or an equirectangular map sampled in proportion to its brightness.
+// The environment: a constant, or an equirectangular map sampled where it is bright.
 #pragma once
 
 #include "abi/light.h"
@@ -18,6 +18,12 @@ struct MapCell {
         Word index = row * (map.columns + 1) + column;
         auto corner = [&](u32 offset) { return gather(map.corners + offset, index); };
         return {corner(0), corner(1), corner(map.columns + 1), corner(map.columns + 2)};
+    }
+
+    static INLINE void expect(const EnvironmentView& map, Word column, Word row) {
+        Word index = row * (map.columns + 1) + column;
+        expect_gather(map.corners, index);
+        expect_gather(map.corners + map.columns + 1, index);
     }
 
     INLINE Emission emission(const EnvironmentView& map, Vec2 within, Real sin_theta) const {
@@ -50,7 +56,9 @@ CPU_OUTLINE LightSample sample_environment(const EnvironmentView& map, Vec3 norm
     Emission found;
     if (map.corners) {
         Word row = sample_cdf(map.cdf, 0u, map.rows, u.y);
-        Word column = sample_cdf(map.cdf, map.rows + 1 + row * (map.columns + 1), map.columns, u.x);
+        Word first = map.rows + 1 + row * (map.columns + 1);
+        MapCell::expect(map, guess_cell(map.cdf, first, map.columns, u.x), row);
+        Word column = sample_cdf(map.cdf, first, map.columns, u.x);
         MapCell cell = MapCell::at(map, column, row);
         Real y = sample_linear(u.y, cell.top_left.w + cell.top_right.w,
                                cell.bottom_left.w + cell.bottom_right.w);

@@ -63,6 +63,10 @@ struct TexelQuad {
         bool nearest = texture.flags & TEXTURE_NEAREST;
         TexelSpan x = texel_span(uv.x, texture.width, texture.wrap_u, nearest);
         TexelSpan y = texel_span(uv.y, texture.height, texture.wrap_v, nearest);
+        if (texture.format == TEXELS_BYTES) {
+            const u32* texels = static_cast<const u32*>(texture.texels);
+            expect_gather(texels, y.second * texture.width + x.first);
+        }
         return {x,
                 y,
                 read_texel(texture, tables, x.first, y.first),

@@ -17,21 +17,15 @@ struct FlushToZero {
 #endif
 };
 
-template <auto Kernel, class Arguments>
-INLINE void for_each_index(const Arguments& arguments, u32 begin, u32 end) {
-    for (u32 index = begin; index < end; ++index) Kernel(arguments, index);
-}
-
 }  // namespace weft
 
 /// Exports `<build>_<name>`, which the Rust side declares from the same kernel lists.
-#define WEFT_RANGE_KERNEL(name, Arguments, function)                                       \
+#define WEFT_KERNEL(name, Arguments)                                                       \
     extern "C" void WEFT_JOIN(WEFT_BUILD, _##name)(const void* arguments, weft::u32 begin, \
                                                    weft::u32 end) {                        \
         using namespace weft;                                                              \
         [[maybe_unused]] FlushToZero mode;                                                 \
-        function(*static_cast<const Arguments*>(arguments), begin, end);                   \
+        for (u32 index = begin; index < end; ++index)                                      \
+            weft::name(*static_cast<const Arguments*>(arguments), index);                  \
         flush_counters();                                                                  \
     }
-
-#define WEFT_KERNEL(name, Arguments) WEFT_RANGE_KERNEL(name, Arguments, for_each_index<weft::name>)

@@ -31,4 +31,13 @@ INLINE auto gather(const T* array, Word index) {
     return fetch([&](u32 lane) { return array + lane_of(index, lane); });
 }
 
+/// Has the CPU ask for those entries early. Its gathers are too long to wait for memory together.
+template <class T>
+INLINE void expect_gather([[maybe_unused]] const T* array, [[maybe_unused]] Word index) {
+#ifdef WEFT_MANY_PATHS
+    UNROLL for (u32 lane = 0; lane < WIDTH; ++lane)
+        __builtin_prefetch(array + lane_of(index, lane));
+#endif
+}
+
 }  // namespace weft

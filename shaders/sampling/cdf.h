@@ -5,10 +5,17 @@
 
 namespace weft {
 
+INLINE Word bucket_of(Real u, u32 cells) { return min(Word(u * float(cells)), cells - 1); }
+
+/// A cell at or, mostly, just before the one that `sample_cdf` picks.
+INLINE Word guess_cell(const Stored<CdfEntry>* cdf, Word first, u32 cells, Real u) {
+    return gather(cdf, first + bucket_of(u, cells)).guide;
+}
+
 /// Picks one of the `cells` from entry `first` on with `u`, and stretches `u` back over [0, 1).
 INLINE Word sample_cdf(const Stored<CdfEntry>* cdf, Word first, u32 cells, Real& u) {
     auto entry = [&](Word index) { return gather(cdf, first + index); };
-    Word bucket = min(Word(u * float(cells)), cells - 1);
+    Word bucket = bucket_of(u, cells);
     Word low = entry(bucket).guide, high = entry(bucket + 1).guide;
     for (Bool open; any(open = low < high);) {
         Word middle = (low + high + 1) >> 1;

@@ -78,10 +78,14 @@ struct TriangleTest {
         Mask met = inside() & (total() != 0) & (distance > 0) & (distance < rays.t_max);
         return met ? distance : rays.t_max;
     }
+};
+
+/// What one ray's test of a leaf leaves for choosing a hit.
+struct LeafCrossings {
+    Floats distances, weights[2], total;
 
     INLINE Vec2 barycentrics(u32 lane) const {
-        auto in_lane = [&](Floats x) { return permute(x, Words{} + lane)[0]; };
-        return {in_lane(weights[1]) / in_lane(total()), in_lane(weights[2]) / in_lane(total())};
+        return {weights[0][lane] / total[lane], weights[1][lane] / total[lane]};
     }
 };
 

@@ -111,26 +111,54 @@ struct alignas(64) WideWalk {
         ray.t_max = found.distance;
     }
 
-    /// Takes the leaf on top, and tests its triangles or pieces.
-    INLINE u32 visit_leaf(const SceneView& scene) {
+    /// The leaf on top. That of a deforming block is put together in `blended`.
+    INLINE const WideLeaf& posed_leaf(WideLeaf& blended) const {
+        if (!Extras || !later) return next_leaf();
+        blend_leaves(next_leaf(), later[next() >> WIDE_KIND_BITS], share, blended);
+        return blended;
+    }
+
+    INLINE bool is_at_pieces(const SceneView& scene) const {
+        return Extras && uses(scene, FEATURE_CURVES) && holds_pieces(next_leaf());
+    }
+
+    /// Tests the triangles of the leaf on top.
+    INLINE void test_leaf(const SceneView& scene, LeafCrossings& crossings) const {
+        if (is_at_pieces(scene)) {
+            crossings.distances = spread(ray.t_max);
+            return;
+        }
         WideLeaf blended;
-        if (Extras && later)
-            blend_leaves(next_leaf(), later[next() >> WIDE_KIND_BITS], share, blended);
-        const WideLeaf& leaf = Extras && later ? blended : next_leaf();
-        if (Extras && uses(scene, FEATURE_CURVES) && holds_pieces(leaf))
-            return visit_pieces(scene, leaf);
+        const WideLeaf& leaf = posed_leaf(blended);
         TurnedRays rays = TurnedRays::of(ray);
         TriangleTest test(rays,
                           [&](u32 corner, u32 axis) { return ray.to_corners(leaf, corner, axis); });
-        for (Floats distances = test.distances();;) {
-            Floats nearest = least(distances);
-            u32 lane = __builtin_ctz(bits_of(distances == nearest) | 1 << (LANES - 1));
-            u32 entry = leaf.triangles[lane];
-            Vec2 at = AnyHit && !Extras ? Vec2{0, 0} : test.barycentrics(lane);
-            Hit found = {nearest[0], entry >> PRIMITIVE_FLAG_BITS, instance, at}, unwanted;
+        crossings.distances = test.distances();
+        if (AnyHit && !Extras) return;
+        crossings.weights[0] = test.weights[1];
+        crossings.weights[1] = test.weights[2];
+        crossings.total = test.total();
+    }
+
+    /// The lane of the triangle to try next. Its distance tells whether the ray meets it at all.
+    INLINE u32 pick(const LeafCrossings& crossings) const {
+        Floats distances = crossings.distances;
+        Mask best = AnyHit ? distances < ray.t_max : distances == least(distances);
+        return __builtin_ctz(bits_of(best) | 1 << (LANES - 1));
+    }
+
+    /// Takes off the leaf on top, with the hit that was picked from it, or tests its pieces.
+    INLINE u32 leave_leaf(const SceneView& scene, LeafCrossings& crossings, u32 lane) {
+        WideLeaf blended;
+        if (is_at_pieces(scene)) return visit_pieces(scene, posed_leaf(blended));
+        for (;; lane = pick(crossings)) {
+            u32 entry = next_leaf().triangles[lane];
+            Vec2 at = AnyHit && !Extras ? Vec2{0, 0} : crossings.barycentrics(lane);
+            Hit found = {crossings.distances[lane], entry >> PRIMITIVE_FLAG_BITS, instance, at},
+                unwanted;
             bool is_nearer = found.distance < ray.t_max;
             if (Extras && may_pass(scene, entry, *local) && is_nearer && !stops_at(scene, found)) {
-                distances[lane] = ray.t_max;
+                crossings.distances[lane] = ray.t_max;
                 continue;
             }
             *without_branch(is_nearer, &query->hit, &unwanted) = found;

@@ -19,6 +19,9 @@ pub(crate) type RangeFunction = unsafe extern "C" fn(arguments: *const u8, begin
 
 include!(concat!(env!("OUT_DIR"), "/cpu_kernels.rs"));
 
+/// Fewer are not worth waking another thread for.
+const PATHS_PER_THREAD: u32 = 512;
+
 /// Each stream has its own threads, so that post work does not queue behind a whole launch.
 pub(crate) struct Cores {
     trace: ThreadPool,
@@ -130,10 +133,10 @@ struct CpuTracer {
 
 impl Tracer for CpuTracer {
     unsafe fn launch(&mut self, stream: &Stream, launch: &abi::Launch, paths: u32) -> Result<()> {
-        // Vector lanes stand idle at the end of each share, and threads at the end of the launch.
-        let share = (paths / (8 * self.threads)).clamp(256, 8192).next_multiple_of(64);
+        // As on a GPU, each thread takes paths until the launch's own count is used up.
+        let threads = self.threads.min(paths.div_ceil(PATHS_PER_THREAD));
         // SAFETY: the caller's promise.
-        unsafe { stream.launch_in_shares(&self.trace, launch, paths, share) }
+        unsafe { stream.launch_in_shares(&self.trace, launch, threads, 1) }
     }
 
     unsafe fn find_hits(
