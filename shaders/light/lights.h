@@ -2,6 +2,7 @@
 #pragma once
 
 #include "light/area.h"
+#include "light/corner_warp.h"
 #include "light/environment.h"
 #include "light/punctual.h"
 #include "light/sun.h"
@@ -23,8 +24,10 @@ INLINE LightSample sample_local_light(const SceneView& scene, const Receiver& re
     LightPick pick = tree ? pick_light(lights.nodes, receiver, u.x) : LightPick{0, 1};
     if (all(pick.probability == 0)) return LightSample::failed();
     Light light = light_at(scene, gather(lights.lights, pick.light), receiver.time);
+    CornerWarp warp = CornerWarp::of(light, receiver);
+    u = warp.warp(u);
     LightSample sample = sample_light(scene, light, receiver, u);
-    sample = sample.picked_with(pick.probability * lights.local_probability);
+    sample = sample.picked_with(pick.probability * lights.local_probability * warp.density(u));
     return select(pick.probability == 0, LightSample::failed(), sample);
 }
 
@@ -60,7 +63,7 @@ CPU_OUTLINE LightSample sample_lights(const SceneView& scene, const Receiver& re
 INLINE Real light_pdf(const SceneView& scene, const Light& light, const Receiver& receiver,
                       Vec3 position, Vec3 normal) {
     const LightsView& lights = scene.lights;
-    Real pdf = lights.local_probability *
+    Real pdf = lights.local_probability * CornerWarp::of(light, receiver).density(light, position) *
                area_light_pdf(scene, light, receiver.position, position, normal);
     if (uses(scene, FEATURE_LIGHT_TREE))
         pdf *= pick_probability(lights.nodes, receiver, light.node);

@@ -21,6 +21,7 @@ use crate::scene::{
 on_cpu_and_cuda!(
     distant_lights_follow_their_density,
     surface_lights_follow_their_density,
+    a_near_parallelogram_is_sampled_where_it_lights_most,
     a_mix_of_lights_follows_its_density,
     lights_fill_their_known_solid_angles,
     the_tree_picks_lights_as_often_as_it_says,
@@ -107,6 +108,20 @@ fn surface_lights_follow_their_density(device: &Device) {
         ("cylinder", one(Shape::Cylinder, both_sides(), stretched)),
     ];
     check(device, scenes, Vec3::ZERO);
+}
+
+fn a_near_parallelogram_is_sampled_where_it_lights_most(device: &Device) {
+    let beside = hung([1.5, 0.2, 1.0], 1.0) * DAffine3::from_scale(DVec3::new(1.2, 0.5, 1.0));
+    let scene = |transform| Scene::default().with(square(), lamp(), transform);
+    let scenes = || vec![("beside", scene(beside)), ("askew", scene(beside * askew()))];
+    check(device, scenes(), Vec3::Z);
+    // Half of the light is below this surface's horizon.
+    check(device, scenes(), Vec3::new(1.0, 0.0, -1.5).normalize());
+
+    let probe = Probe::new(device, &scene(beside)).unwrap();
+    let samples = Directions::of_lights(&probe, Vec3::ZERO, Vec3::Z).sample(&even_pairs(1024));
+    let in_near_half = samples.iter().filter(|it| it.wi.x < 1.5 * it.wi.z).count();
+    assert!(in_near_half > 680, "{in_near_half}");
 }
 
 /// Small lights of all shapes, turned every way, at a distance of 2 to 4.
