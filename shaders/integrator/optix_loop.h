@@ -23,20 +23,19 @@ INLINE void reorder_by_hit(const SceneView& scene, bool on_shadow, const Hit& hi
 /// Threads take paths until the device's own count is used up, unless there is one for each.
 INLINE void generate_rays(const Launch& launch) {
     u32 size = launch_size(launch);
-    bool one_each = optix::launch_width() >= size;
+    bool one_each = optix::launch_width() >= size, has_more = true;
     Path path = {};
     Passage passage = {};
     Hit kept = {};
     ShadowRay shadow = {};
-    for (bool is_first = true;; is_first = false) {
+    while (true) {
         bool on_shadow = shadow.exists(), present = true;
-        if (!path.alive && !on_shadow) {
-            if (one_each && !is_first) return;
+        while (!on_shadow && !path.alive && has_more) {
             u32 index = one_each ? optix::launch_index() : atomicAdd(&launch.control->next_path, 1);
-            if (index >= size) return;
-            start_path(launch, index, path, passage);
-            if (!path.alive) continue;
+            if (index < size) start_path(launch, index, path, passage);
+            has_more = index < size && !one_each;
         }
+        if (!on_shadow && !path.alive) return;
         Hit hit = kept;
         if (on_shadow || !keeps_hit(launch.scene, passage.ahead)) {
             hit = trace_ray(launch.scene, select(on_shadow, shadow.ray, path.ray),
