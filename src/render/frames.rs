@@ -21,8 +21,6 @@ const MOST_LEASES: usize = 12;
 const RESERVED_PREVIEWS: usize = 6;
 /// Previews that are late are made up for, unless this many are.
 const MOST_OWED: f64 = 3.0;
-/// Before all times of the clock.
-const AT_ONCE: f64 = 0.0;
 
 /// Where post work runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -76,8 +74,8 @@ pub(super) struct Frames {
     reserved: Option<Capture>,
     /// Whether the film or the look has changed since the last preview.
     pub outdated: bool,
-    /// When the next preview is due, on the renderer's clock.
-    next_preview: f64,
+    /// When the next preview is due, on the renderer's clock; `None` for at once.
+    next_preview: Option<f64>,
     /// The frames between their snapshots and the host.
     pending: VecDeque<(FilmSoFar, Timing)>,
     pub captured: VecDeque<Frame>,
@@ -96,7 +94,7 @@ impl Frames {
             requests: VecDeque::new(),
             reserved: None,
             outdated: false,
-            next_preview: AT_ONCE,
+            next_preview: None,
             pending: VecDeque::new(),
             captured: VecDeque::new(),
             preview: None,
@@ -206,7 +204,7 @@ impl Frames {
 
     /// Makes the next preview due, and has it made without waiting for a launch's tail.
     pub fn hurry_preview(&mut self) {
-        self.next_preview = AT_ONCE;
+        self.next_preview = None;
     }
 
     /// Whether frames are on their way, or still to be started.
@@ -224,7 +222,7 @@ impl Frames {
     /// a tail. Since the end of a pass cuts many launches short, they may outlast the time between two
     /// previews, but not while those are late.
     pub fn launch_seconds(&self, rate: f64, now: f64) -> f64 {
-        let owed = ((now - self.next_preview) * rate).clamp(0.0, MOST_OWED - 1.0);
+        let owed = ((now - self.next_preview.unwrap_or(0.0)) * rate).clamp(0.0, MOST_OWED - 1.0);
         (1.35 - 0.35 * owed) / rate
     }
 
@@ -240,7 +238,7 @@ impl Frames {
         while self.post.has_room() {
             let (request, idle) = (self.requests.pop_front(), film.launches_ahead == 0);
             let is_urgent =
-                idle || self.next_preview == AT_ONCE || self.schedule == Schedule::Serial;
+                idle || self.next_preview.is_none() || self.schedule == Schedule::Serial;
             if request.is_none() && !(is_urgent && self.is_preview_due(tracing.now(), idle)) {
                 break;
             }
@@ -275,7 +273,8 @@ impl Frames {
             && match self.previews {
                 Previews::Off => false,
                 Previews::PerSecond(_) => {
-                    (idle || now >= self.next_preview) && self.post.leases() < MOST_LEASES
+                    (idle || self.next_preview.is_none_or(|due| now >= due))
+                        && self.post.leases() < MOST_LEASES
                 }
                 Previews::EveryPass | Previews::EveryPassUncopied => true,
             }
@@ -284,10 +283,9 @@ impl Frames {
     fn take_preview_turn(&mut self, now: f64) {
         let period = if let Previews::PerSecond(rate) = self.previews { 1.0 / rate } else { 0.0 };
         // Counting from when it was due keeps the rate, although snapshots wait for launches.
-        let keeps_time =
-            self.next_preview != AT_ONCE && now - self.next_preview < MOST_OWED * period;
-        let due = if keeps_time { self.next_preview.min(now) } else { now };
-        (self.next_preview, self.outdated) = (due + period, false);
+        let kept = self.next_preview.filter(|due| now - due < MOST_OWED * period);
+        let due = kept.map_or(now, |due| due.min(now));
+        (self.next_preview, self.outdated) = (Some(due + period), false);
     }
 
     /// Tells the frames behind a launch what it did.
