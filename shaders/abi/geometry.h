@@ -136,7 +136,8 @@ constexpr u32 PRIMITIVE_INSTANCE = 1 << 3;
 /// The entry is a `CurvePiece`.
 constexpr u32 PRIMITIVE_CURVE = 1 << 4;
 
-/// A leaf's entry. Only triangles use the corners.
+/// A leaf's entry. In place of a triangle's corners, an instance has the centre of its box, half of
+/// that box's sides, and the radius of a sphere about that centre.
 struct alignas(16) BvhPrimitive {
     Stored<Vec3> a;
     u32 index;

@@ -30,6 +30,19 @@ struct Bookmark {
 
 constexpr Bookmark AT_ROOT = {ROOT_NODE, 0, 0, 0, 0, 0, NONE};
 
+/// Tests the box and the sphere that an instance's leaf holds, erring always towards a hit. That is
+/// far quicker than entering the instance.
+INLINE bool meets_hull(const BvhPrimitive& leaf, const Ray& ray, const BoxRay& boxes) {
+    Vec3 offset = leaf.a - ray.origin, middle = offset * boxes.inverse;
+    Vec3 half = leaf.b * abs(boxes.inverse) + abs(middle) * (8 * ROUNDING);
+    float enter = max(max_component(middle - half), 0.0f);
+    float leave = min(-max_component(-middle - half), ray.t_max);
+    float along = dot(offset, ray.direction) / length_squared(ray.direction);
+    Vec3 gap = offset - ray.direction * min(max(along, enter), leave);
+    float radius = leaf.c.x + 16 * ROUNDING * max_component(abs(offset));
+    return enter <= leave && length_squared(gap) <= square(radius);
+}
+
 /// A ray's way through the tree, one node or primitive at a time.
 struct Traversal : Bookmark {
     /// In the current block's space; `t_max` shrinks to the nearest hit.
@@ -129,7 +142,8 @@ struct Traversal : Bookmark {
         if (uses(scene, FEATURE_MOTION) && later != nullptr)
             leaf = entry_between(leaf, load(later + first_primitive + rank), span);
         if (uses(scene, FEATURE_INSTANCES) && leaf.flags & PRIMITIVE_INSTANCE) {
-            return enter_instance(scene, leaf.index, stack);
+            if (meets_hull(leaf, ray, boxes)) enter_instance(scene, leaf.index, stack);
+            return;
         }
         Hit found;
         if (uses(scene, FEATURE_QUADRICS) && leaf.flags & PRIMITIVE_QUADRIC) {

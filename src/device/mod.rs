@@ -52,8 +52,7 @@ pub(crate) use tracer::{Tracer, Tracers};
 use self::compiler::{Programs, Variant};
 use crate::abi::{self, Address};
 use crate::error::Result;
-use crate::prepare::{BlockData, Change, Placement};
-use crate::scene::Bounds;
+use crate::prepare::{BlockData, Change, Hull, Placement};
 
 /// No lock here guards anything that a panic could leave half changed.
 pub(crate) fn locked<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -92,7 +91,7 @@ trait Backend: Send + Sync {
 /// An acceleration structure, with the memory that its addresses and handles describe.
 struct Acceleration {
     memory: Vec<Buffer>,
-    bounds: Bounds,
+    hull: Hull,
     /// For weft's own BVH: its arrays, and the most nodes between its root and a leaf. OptiX has
     /// only a list of its custom primitives.
     nodes: Address,
@@ -130,10 +129,10 @@ struct Earlier<'a> {
 }
 
 impl Acceleration {
-    fn empty(bounds: Bounds) -> Self {
+    fn empty(hull: Hull) -> Self {
         Self {
             memory: Vec::new(),
-            bounds,
+            hull,
             nodes: 0,
             primitives: 0,
             depth: 0,

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Acceleration, Buffer, Earlier, Processor, Refits};
 use crate::abi::{self, BVH_STACK_SIZE};
 use crate::error::{Error, Result};
-use crate::prepare::{BlockData, Bvh, Change, Items, Node, Placement, WideNode};
+use crate::prepare::{BlockData, Bvh, Change, Hull, Items, Node, Placement, WideNode};
 use crate::scene::Bounds;
 
 pub(super) fn over_block(
@@ -17,17 +17,17 @@ pub(super) fn over_block(
         return over_slices(processor, block);
     }
     let items = Items::of_block(block)?;
-    Build { processor, items, bounds: block.bounds(), below: 0, earlier, next_pose: None }.run()
+    Build { processor, items, hull: block.hull(), below: 0, earlier, next_pose: None }.run()
 }
 
 /// A BVH for each slice, since one over the whole of the shutter's time would have long boxes.
 fn over_slices(processor: &Processor, block: &BlockData) -> Result<Acceleration> {
     let build = |(pose, next): (&BlockData, &BlockData)| {
-        let (items, bounds) = (Items::of_slice(pose, next)?, Bounds::EMPTY);
-        Build { processor, items, bounds, below: 0, earlier: None, next_pose: Some(next) }.run()
+        let (items, hull) = (Items::of_slice(pose, next)?, Bounds::EMPTY.into());
+        Build { processor, items, hull, below: 0, earlier: None, next_pose: Some(next) }.run()
     };
     let pairs = Vec::from_iter(block.poses().zip(&block.later));
-    let mut all = Acceleration::empty(block.bounds());
+    let mut all = Acceleration::empty(block.hull());
     for tree in pairs.into_par_iter().map(build).collect::<Result<Vec<_>>>()? {
         all.depth = all.depth.max(tree.depth);
         all.slices.extend(tree.slices);
@@ -45,29 +45,21 @@ pub(super) fn over_scene(
     if placements.is_empty() {
         return Ok(blocks[0].alias());
     }
-    let bounds: Vec<Bounds> =
-        placements.iter().map(|each| each.sweep(&blocks[each.block].bounds)).collect();
-    let items = Items::of_instances(&bounds)?;
+    let hulls = Vec::from_iter(placements.iter().map(|each| each.sweep(&blocks[each.block].hull)));
+    let items = Items::of_instances(&hulls)?;
     // Entering an instance also sets its waiting siblings aside.
     let below = 1 + blocks.iter().map(|block| block.depth).max().unwrap_or(0);
     let change = Change { moves: true, flags: false };
     let earlier =
         earlier.filter(|it| !it.memory.is_empty()).map(|structure| Earlier { structure, change });
-    Build {
-        processor,
-        items,
-        bounds: bounds.into_iter().collect(),
-        below,
-        earlier,
-        next_pose: None,
-    }
-    .run()
+    // Nothing places the scene as a whole, so it needs no hull.
+    Build { processor, items, hull: Bounds::EMPTY.into(), below, earlier, next_pose: None }.run()
 }
 
 struct Build<'a> {
     processor: &'a Processor,
     items: Items<'a>,
-    bounds: Bounds,
+    hull: Hull,
     /// The stack that the items themselves need.
     below: u32,
     earlier: Option<Earlier<'a>>,
@@ -96,8 +88,9 @@ impl Build<'_> {
         self.items.are_moving = self.earlier.is_some_and(|earlier| earlier.change.moves);
         let is_split = !self.items.are_moving && self.items.split_slivers();
         let bvh = N::tree_over(&self.items);
-        let refits = Refits { count: 0, first_looseness: bvh.looseness(&self.items) };
-        self.upload(bvh, (!is_split).then_some(refits))
+        let refits = (!is_split && !N::hurries(&self.items))
+            .then(|| Refits { count: 0, first_looseness: bvh.looseness(&self.items) });
+        self.upload(bvh, refits)
     }
 
     fn run_slice<N: Node>(&self, next: &BlockData) -> Result<Acceleration> {
@@ -155,7 +148,7 @@ impl Build<'_> {
             depth: bvh.depth,
             refits,
             host_copy: is_kept.then(|| Box::new(bvh) as _),
-            ..Acceleration::empty(self.bounds)
+            ..Acceleration::empty(self.hull)
         })
     }
 }

@@ -3,10 +3,10 @@
 use glam::{DMat3, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::check_room;
 use super::curves::CurveData;
 use super::pieces::{BoxedPiece, pieces_of};
 use super::plan::{BlockPlan, PlacedPart};
+use super::{Hull, check_room};
 use crate::abi;
 use crate::error::Result;
 use crate::scene::{Bounds, Mesh, Part, Shape};
@@ -56,12 +56,17 @@ impl BlockData {
         data
     }
 
-    pub fn bounds(&self) -> Bounds {
-        let vertices = self.vertices.iter().map(|vertex| vertex.position);
-        let corners = vertices.chain(self.pieces.iter().flat_map(|(_, corners)| *corners));
-        let corners = corners.map(|corner| Bounds::point(corner.as_dvec3()));
-        let later = self.later.iter().map(Self::bounds);
-        corners.chain(self.quadric_bounds.iter().copied()).chain(later).collect()
+    /// Around all its poses.
+    pub fn hull(&self) -> Hull {
+        Hull::around([self].into_iter().chain(&self.later).flat_map(Self::boxes))
+    }
+
+    /// Those of its vertices, its pieces of curves and its quadrics.
+    fn boxes(&self) -> impl Iterator<Item = Bounds> + Clone {
+        let vertices = self.vertices.iter().map(|it| Bounds::point(it.position.as_dvec3()));
+        let between = |[min, max]: [Vec3; 2]| Bounds { min: min.as_dvec3(), max: max.as_dvec3() };
+        let pieces = self.pieces.iter().map(move |(_, corners)| between(*corners));
+        vertices.chain(pieces).chain(self.quadric_bounds.iter().copied())
     }
 
     /// How many of its primitives are no triangles: its quadrics, and then its pieces of curves.

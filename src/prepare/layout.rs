@@ -8,7 +8,7 @@ use super::blur::Keys;
 use super::origin::Origin;
 use super::plan::{BlockPlan, PlacedPart};
 use super::sorting::{Sorted, sort_into_blocks};
-use super::{Materials, flag};
+use super::{Hull, Materials, flag};
 use crate::abi;
 use crate::scene::{Bounds, Part, Scene, Visibility, is_invertible};
 
@@ -30,11 +30,12 @@ impl Placement {
         Self { block, transform: DAffine3::IDENTITY, object: 0, keys: None }
     }
 
-    /// The box around all the places to which it takes its block's box.
-    pub fn sweep(&self, bounds: &Bounds) -> Bounds {
-        self.keys
-            .as_ref()
-            .map_or_else(|| bounds.transformed(&self.transform), |it| it.sweep(bounds))
+    /// The hull around all the places to which it takes its block's.
+    pub fn sweep(&self, hull: &Hull) -> Hull {
+        match &self.keys {
+            Some(keys) => keys.sweep(&hull.bounds).into(),
+            None => hull.transformed(&self.transform),
+        }
     }
 }
 

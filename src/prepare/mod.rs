@@ -9,6 +9,7 @@ mod coat;
 mod curves;
 mod environment;
 mod hair;
+mod hull;
 mod lamps;
 mod layout;
 mod light_tree;
@@ -39,6 +40,7 @@ pub(crate) use blur::Keys;
 pub(crate) use bvh::{Bvh, Items, Node, WideNode};
 pub(crate) use camera::camera_view;
 pub(crate) use environment::{EnvironmentMap, to_map};
+pub(crate) use hull::Hull;
 pub(crate) use layout::{Layout, Placement};
 pub(crate) use lights::Lights;
 pub(crate) use majorants::Majorants;
@@ -99,11 +101,14 @@ impl Prepared {
         };
         let layout = lay_out(previous, scene, &source, &materials)?;
 
-        let (parts, volumes) = match previous {
-            Some(old) if Arc::ptr_eq(&old.layout, &layout) => {
-                (old.parts.clone(), old.volumes.clone())
-            }
-            _ => {
+        // Only volumes make the parts depend on where the blocks are placed.
+        let has_same_parts = |old: &&Self| {
+            Arc::ptr_eq(&old.layout, &layout)
+                || (Arc::ptr_eq(&old.layout.blocks, &layout.blocks) && old.volumes.is_empty())
+        };
+        let (parts, volumes) = match previous.filter(has_same_parts) {
+            Some(old) => (old.parts.clone(), old.volumes.clone()),
+            None => {
                 let mut parts = layout.parts(scene);
                 let volumes = Volumes::new(&layout, &materials, &mut parts).map_err(invalid)?;
                 (parts.into(), volumes.into())
@@ -162,8 +167,8 @@ fn lay_out(
         Some(old) => old.layout.extents().clone(),
         None => validation::check_groups(scene).map_err(invalid)?.into(),
     };
-    validation::check_instances(scene, &extents).map_err(invalid)?;
-    let origin = Origin::of(scene, &extents, previous.map(|old| old.layout.origin));
+    let placed = validation::check_instances(scene, &extents).map_err(invalid)?;
+    let origin = Origin::of(scene, &placed, previous.map(|old| old.layout.origin));
     if let Some(Prepared { layout, .. }) = same_groups.filter(|old| old.layout.origin == origin) {
         if unmoved.is_some() {
             return Ok(layout.clone());

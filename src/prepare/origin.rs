@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::scene::{Bounds, Camera, Instance, Projection, Scene};
+use crate::scene::{Bounds, Camera, Projection, Scene};
 
 /// The farthest that what the camera sees may lie from the origin, in widths of its view. Rays there
 /// start about a thousandth of that width off their surfaces.
@@ -17,10 +17,11 @@ pub(crate) struct Origin {
 
 impl Origin {
     /// All that is in world space is built again when the origin moves, so it does that seldom.
-    pub fn of(scene: &Scene, extents: &[Bounds], previous: Option<Self>) -> Self {
-        let placed = |instance: &Instance| extents[instance.group].transformed(&instance.transform);
-        let boxes = || scene.instances.iter().map(placed).filter(|bounds| !bounds.is_empty());
-        let fixed: Bounds = scene.instances.iter().filter(|it| !it.movable).map(placed).collect();
+    /// `placed` has the box around each instance.
+    pub fn of(scene: &Scene, placed: &[Bounds], previous: Option<Self>) -> Self {
+        let boxes = || placed.iter().copied().filter(|bounds| !bounds.is_empty());
+        let fixed = scene.instances.iter().zip(placed).filter(|(instance, _)| !instance.movable);
+        let fixed: Bounds = fixed.map(|(_, bounds)| *bounds).collect();
         let all = if fixed.is_empty() { boxes().collect() } else { fixed };
         let point = snapped(all.center(), all.min.distance(all.max));
         let central = Self { point, follows_camera: false };

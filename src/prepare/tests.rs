@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::*;
+use crate::scene::Bounds;
 use crate::{Camera, Geometry, Id, Light, Material, Mesh, Object, Parameter, Transform};
 
 /// Triangles in a row, each bent upwards by its own height.
@@ -40,6 +41,7 @@ fn remade_by(edit: impl FnOnce(&mut Scene, Id<Object>) -> Result<()>) -> Vec<&'s
         ("blocks", new.layout.blocks.iter().all(is_known)),
         ("plans", Arc::ptr_eq(&old.layout.blocks, &new.layout.blocks)),
         ("layout", Arc::ptr_eq(&old.layout, &new.layout)),
+        ("parts", Arc::ptr_eq(&old.parts, &new.parts)),
         ("materials", Arc::ptr_eq(&old.materials, &new.materials)),
         ("emitters", Arc::ptr_eq(&old.surface_lights, &new.surface_lights)),
         ("lights", Arc::ptr_eq(&old.lights, &new.lights)),
@@ -53,7 +55,7 @@ fn an_edit_remakes_only_what_it_touches() {
     assert_eq!(remade_by(|scene, it| scene.set_transform(it, far)), ["layout"]);
     assert_eq!(
         remade_by(|scene, it| scene.set_transform(it, Transform::scale([0.0; 3]))),
-        ["plans", "layout"]
+        ["plans", "layout", "parts"]
     );
     let red = Material::default().with(Parameter::Color, [1.0, 0.0, 0.0]).unwrap();
     assert_eq!(remade_by(|scene, _| scene.set(scene.find("paint")?, red)), ["materials"]);
@@ -135,10 +137,10 @@ fn a_hurried_tree_over_instances_holds_each_once_in_the_boxes_of_a_refit() {
     for count in [1, 2, 8, 9, 100, 1000] {
         let mut any_box = || {
             let min = DVec3::from([(); 3].map(|()| 20.0 * random.f64()));
-            crate::scene::Bounds { min, max: min + random.f64() }
+            Bounds { min, max: min + random.f64() }.into()
         };
-        let mut items =
-            Items::of_instances(&Vec::from_iter((0..count).map(|_| any_box()))).unwrap();
+        let hulls = Vec::from_iter((0..count).map(|_| any_box()));
+        let mut items = Items::of_instances(&hulls).unwrap();
         let best = abi::BvhNode::tree_over(&items);
         items.are_moving = true;
         let hurried = abi::BvhNode::tree_over(&items);
@@ -149,4 +151,24 @@ fn a_hurried_tree_over_instances_holds_each_once_in_the_boxes_of_a_refit() {
             [&hurried.nodes, &refitted.nodes].map(|it| bytemuck::cast_slice::<_, u8>(it));
         assert!(found == expected);
     }
+}
+
+#[test]
+fn a_hurried_tree_sets_a_floor_apart_and_stays_shallow() {
+    let cube = |min: DVec3| Bounds { min, max: min + 1.0 };
+    let tree_over = |boxes: Vec<Bounds>| {
+        let hulls = Vec::from_iter(boxes.into_iter().map(Into::into));
+        let mut items = Items::of_instances(&hulls).unwrap();
+        items.are_moving = true;
+        abi::BvhNode::tree_over(&items)
+    };
+    let floor = Bounds { min: DVec3::new(-99.0, 0.0, -99.0), max: DVec3::new(99.0, 0.0, 99.0) };
+    let row = (-50..50).map(|place| cube(DVec3::X * f64::from(place)));
+    let tree = tree_over([floor].into_iter().chain(row).collect());
+    let in_root = (tree.nodes[0].contents & 0xFF).count_ones() as usize;
+    assert!(tree.leaves[..in_root].iter().any(|leaf| leaf.index == 0));
+
+    assert!(tree_over(vec![cube(DVec3::ZERO); 1000]).depth <= 5);
+    let spreading = (0..1000).map(|place| cube(DVec3::X * 1.03_f64.powi(place)));
+    assert!(tree_over(spreading.collect()).depth < abi::BVH_STACK_SIZE * 2 / 3);
 }

@@ -50,6 +50,10 @@ impl Volumes {
         Ok(Self { all, features: flag(touching.contains(&true), abi::FEATURE_CONTACTS) })
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     /// For each shape that carries grids: its rank, its medium's entry, its place in the world, and the same as keys if it moves.
     pub(super) fn carrying_grids(
         &self,

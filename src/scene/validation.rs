@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 /// Refuses a scene with a stray index, a number that a float cannot hold, or too much in it.
 pub(crate) fn validate(scene: &Scene) -> Result<()> {
     let checked = check_materials(scene)
-        .and_then(|()| check_instances(scene, &check_groups(scene)?))
+        .and_then(|()| check_instances(scene, &check_groups(scene)?).map(drop))
         .and_then(|()| Size::of(scene).check())
         .and_then(|()| check_lights_and_camera(scene))
         .and_then(|()| check_motion(scene));
@@ -72,16 +72,18 @@ pub(crate) fn check_groups(scene: &Scene) -> Result<Vec<Bounds>, String> {
     scene.groups.iter().enumerate().map(extent).collect()
 }
 
-pub(crate) fn check_instances(scene: &Scene, extents: &[Bounds]) -> Result<(), String> {
-    let mut all = Bounds::EMPTY;
-    scene.instances.iter().enumerate().try_for_each(|(index, instance)| {
+/// Returns the box around each instance.
+pub(crate) fn check_instances(scene: &Scene, extents: &[Bounds]) -> Result<Vec<Bounds>, String> {
+    let (mut all, mut boxes) = (Bounds::EMPTY, Vec::with_capacity(scene.instances.len()));
+    for (index, instance) in scene.instances.iter().enumerate() {
         let extent = extents.get(instance.group).ok_or_else(|| stray("an instance's group"))?;
-        let placed = check_placement(*extent, &instance.transform).and_then(|placed| {
-            all = [all, placed].into_iter().collect();
-            check_span(all)
-        });
-        placed.map_err(|fault| with_object(scene, index, &fault))
-    })
+        let blame = |fault: String| with_object(scene, index, &fault);
+        let placed = check_placement(*extent, &instance.transform).map_err(blame)?;
+        all = [all, placed].into_iter().collect();
+        check_span(all).map_err(blame)?;
+        boxes.push(placed);
+    }
+    Ok(boxes)
 }
 
 fn with_object(scene: &Scene, index: usize, fault: &str) -> String {

@@ -27,7 +27,7 @@ pub(super) fn over_block(
     earlier: Option<Earlier>,
 ) -> Result<Acceleration> {
     let processor = context.processor();
-    let mut built = Acceleration::empty(block.bounds());
+    let mut built = Acceleration::empty(block.hull());
     let flags: [u32; CUSTOM_RECORD as usize] = std::array::from_fn(geometry_flags);
     let poses = block.poses().count();
     // Where each pose's share of an array starts.
@@ -148,7 +148,7 @@ pub(super) fn over_scene(
     };
     // Without instances, the shaders read the only block through the root.
     let primitives = blocks[0].primitives;
-    let mut built = Acceleration { primitives, ..Acceleration::empty(blocks[0].bounds) };
+    let mut built = Acceleration { primitives, ..Acceleration::empty(blocks[0].hull) };
     // SAFETY: the input points to `uploaded`, which outlives the build.
     built.handles[0] = unsafe { build(context, &input.into(), 1, method, &mut built.memory) }?;
     built.memory.push(motions);

@@ -8,7 +8,7 @@ use obvhs::cwbvh::node::CwBvhNode;
 use rayon::prelude::*;
 
 use super::refit::{Lookup, TASK_SIZE};
-use super::{Bvh, Items, Node, greedy};
+use super::{Bvh, Items, Node, hurried};
 use crate::abi;
 use crate::prepare::BlockData;
 
@@ -22,9 +22,14 @@ impl Node for abi::BvhNode {
         if items.boxes.is_empty() {
             return Bvh { nodes: vec![Self::default()], leaves: Vec::new(), depth: 1 };
         }
-        let is_hurried = items.are_moving && items.are_instances() && items.boxes.len() < TASK_SIZE;
-        let collapse = if is_hurried { greedy::collapse } else { Bvh::<Self, _>::collapse };
-        Bvh::build(items, |binary| collapse(binary, items))
+        Self::hurries(items)
+            .then(|| hurried::tree_over(items))
+            .filter(Bvh::is_shallow)
+            .unwrap_or_else(|| Bvh::build(items, |binary| Bvh::<Self, _>::collapse(binary, items)))
+    }
+
+    fn hurries(items: &Items) -> bool {
+        items.are_moving && items.are_instances() && items.boxes.len() < TASK_SIZE
     }
 
     fn bounds(&self) -> Aabb {
@@ -68,8 +73,8 @@ impl abi::BvhNode {
     pub(super) fn quantise(&mut self, all: &Aabb, children: &[Option<Aabb>; 8]) {
         let offset = |corner: Vec3A| corner.as_dvec3() - all.min.as_dvec3();
         // A flat box gets a step that is tiny, yet far from the floats that a GPU flushes to zero.
-        let powers = (offset(all.max).max(DVec3::splat(1e-20)) / 255.0).map(|it| it.log2().ceil());
-        let steps_a_unit = (-powers).map(f64::exp2);
+        let steps = (offset(all.max).max(DVec3::splat(1e-20)) / 255.0).map(next_power_of_two);
+        let steps_a_unit = steps.recip();
         let mut planes = Planes::default();
         for (child, aabb) in children.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?))) {
             let [low, high] = [aabb.min, aabb.max].map(|corner| offset(corner) * steps_a_unit);
@@ -80,7 +85,7 @@ impl abi::BvhNode {
                 highs[child] = below.saturating_add((f64::from(below) < high[axis]).into());
             }
         }
-        let [x, y, z] = powers.to_array().map(|power| (power + 127.0) as u8);
+        let [x, y, z] = steps.to_array().map(|step| ((step as f32).to_bits() >> 23) as u8);
         (self.origin, self.exponents) = (all.min.into(), u32::from_le_bytes([x, y, z, 0]));
         self.planes = bytemuck::cast(planes);
     }
@@ -103,6 +108,12 @@ impl Bvh<abi::BvhNode, abi::BvhPrimitive> {
         let leaves = order.par_iter().with_min_len(TASK_SIZE).map(|&item| items.primitive(item));
         Self { depth: depth(&nodes), nodes, leaves: leaves.collect() }
     }
+}
+
+/// The least that is not below a positive number.
+fn next_power_of_two(number: f64) -> f64 {
+    const MANTISSA: u64 = (1 << 52) - 1;
+    f64::from_bits((number.to_bits() + MANTISSA) & !MANTISSA)
 }
 
 /// The places of a word's set bits, lowest first.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::refit::TASK_SIZE;
 use crate::abi;
 use crate::error::Result;
-use crate::prepare::{BlockData, check_room};
+use crate::prepare::{BlockData, Hull, check_room};
 use crate::scene::Bounds;
 
 /// What one item is, or a set of them.
@@ -26,6 +26,8 @@ pub(crate) struct Items<'a> {
     /// For each box, its instance; or its shape, counting the triangles before the others.
     pub(super) indices: Vec<u32>,
     block: Option<&'a BlockData>,
+    /// Those of the instances, if there is no block.
+    hulls: &'a [Hull],
     /// Whether they have moved before, so that a tree over them will not be used for long.
     pub are_moving: bool,
 }
@@ -44,7 +46,7 @@ impl<'a> Items<'a> {
         let count = block.triangles.len() as u32;
         boxes.extend(block.custom_boxes().map(to_aabb));
         indices.extend(count..count + block.custom_count() as u32);
-        Ok(Self { boxes, indices, block: Some(block), are_moving: false })
+        Ok(Self { boxes, indices, block: Some(block), hulls: &[], are_moving: false })
     }
 
     /// The shapes of a deforming block, with boxes that hold them on their way to its next pose.
@@ -63,7 +65,7 @@ impl<'a> Items<'a> {
         };
         let boxes = boxes_of(block).zip(boxes_of(next)).map(swept).collect();
         let indices = (0..count as u32).collect();
-        Ok(Self { boxes, indices, block: Some(block), are_moving: true })
+        Ok(Self { boxes, indices, block: Some(block), hulls: &[], are_moving: true })
     }
 
     /// Gives long, slanting triangles several boxes each. Returns whether there were any.
@@ -80,18 +82,14 @@ impl<'a> Items<'a> {
         self.boxes.len() > whole
     }
 
-    pub fn of_instances(bounds: &[Bounds]) -> Result<Self> {
-        check_room_for(bounds.len())?;
+    pub fn of_instances(hulls: &'a [Hull]) -> Result<Self> {
+        check_room_for(hulls.len())?;
         // A block is empty if all its curves and points are too thin to be hit.
         let corners =
             |it: &Bounds| if it.is_empty() { [Vec3::ZERO; 2] } else { it.to_outer_floats() };
-        let boxes = bounds.iter().map(corners).map(to_aabb).collect();
-        Ok(Self {
-            boxes,
-            indices: (0..bounds.len() as u32).collect(),
-            block: None,
-            are_moving: false,
-        })
+        let boxes = hulls.iter().map(|hull| to_aabb(corners(&hull.bounds))).collect();
+        let indices = (0..hulls.len() as u32).collect();
+        Ok(Self { boxes, indices, block: None, hulls, are_moving: false })
     }
 
     pub(super) fn are_instances(&self) -> bool {
@@ -116,7 +114,11 @@ impl<'a> Items<'a> {
     pub(super) fn primitive(&self, item: u32) -> abi::BvhPrimitive {
         let index = self.indices[item as usize];
         let other = |index, flags| abi::BvhPrimitive { index, flags, ..Default::default() };
-        let Some(block) = self.block else { return other(index, abi::PRIMITIVE_INSTANCE) };
+        let Some(block) = self.block else {
+            let (a, b, radius) = self.hulls[index as usize].to_outer_floats();
+            let c = Vec3::splat(radius);
+            return abi::BvhPrimitive { a, b, c, ..other(index, abi::PRIMITIVE_INSTANCE) };
+        };
         let Some(triangle) = block.triangles.get(index as usize) else {
             return block.custom_primitive(index as usize - block.triangles.len());
         };

@@ -3,7 +3,7 @@
 
 mod balanced;
 mod compressed;
-mod greedy;
+mod hurried;
 mod items;
 mod refit;
 mod wide;
@@ -34,13 +34,18 @@ impl<Node, Leaf> Bvh<Node, Leaf> {
     /// Panics if there are no items.
     fn build(items: &Items, collapse: impl Fn(&Bvh2) -> Self) -> Self {
         let boxes = &items.boxes;
-        // Boxes that coincide are merged one at a time, into a chain. Two levels share the stack.
+        // Boxes that coincide are merged one at a time, into a chain.
         (!balanced::has_pile(boxes))
             .then(|| binary_tree(boxes, items.are_moving))
             .filter(|binary| binary_depth(binary) <= DEEPEST_BINARY_TREE)
             .map(|binary| collapse(&binary))
-            .filter(|wide| wide.depth < abi::BVH_STACK_SIZE * 2 / 3)
+            .filter(Self::is_shallow)
             .unwrap_or_else(|| collapse(&balanced::balanced_tree(boxes)))
+    }
+
+    /// Whether it leaves room on the traversal's stack, which two levels share.
+    fn is_shallow(&self) -> bool {
+        self.depth < abi::BVH_STACK_SIZE * 2 / 3
     }
 }
 

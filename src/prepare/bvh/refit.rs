@@ -23,6 +23,11 @@ pub(crate) trait Node: Pod + Send + Sync {
     /// Builds a BVH from nothing.
     fn tree_over(items: &Items) -> Bvh<Self, Self::Leaf>;
 
+    /// Whether that is so quick for these items that a refit is not worth trying.
+    fn hurries(_items: &Items) -> bool {
+        false
+    }
+
     /// The box around its children.
     fn bounds(&self) -> Aabb;
 
