@@ -9,7 +9,7 @@ use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::RwLockExt;
-use weft::{Id, Parameter, Transform};
+use weft::{Id, Transform};
 
 use crate::assets::{Material, Mesh, Texture};
 use crate::convert::{Point, rows};
@@ -211,24 +211,19 @@ impl Scene {
     }
 
     fn set_transforms(&self, py: Python, objects: Vec<Handle>, all: PyBuffer<f64>) -> Result<()> {
-        let all = rows::<_, 16>(py, &all)?.into_iter();
-        let transforms = all.map(|matrix| Transform::from_rows(bytemuck::cast(matrix)));
-        let transforms = transforms.collect::<weft::Result<Vec<_>>>()?;
-        let mut scene = self.write(py);
-        let mut pairs = objects.into_iter().zip(transforms);
-        pairs.try_for_each(|(object, to)| Ok(scene.set_transform(object.try_into()?, to)?))
+        let mut moves = Vec::with_capacity(objects.len());
+        for (object, matrix) in objects.into_iter().zip(rows::<_, 16>(py, &all)?) {
+            moves.push((object.try_into()?, Transform::from_rows(bytemuck::cast(matrix))?));
+        }
+        Ok(self.write(py).set_transforms(&moves)?)
     }
 
-    fn set_colors(&self, py: Python, materials: Vec<Handle>, colors: PyBuffer<f32>) -> Result<()> {
-        let colors = rows::<_, 3>(py, &colors)?;
-        let mut scene = self.write(py);
-        // A bad colour must leave all materials as they were.
-        let mut changed = Vec::with_capacity(materials.len());
-        for (material, color) in materials.into_iter().zip(colors) {
-            let id: Id<weft::Material> = material.try_into()?;
-            changed.push((id, scene.get(id)?.with(Parameter::Color, color)?));
+    fn set_colors(&self, py: Python, materials: Vec<Handle>, colors: PyBuffer<f64>) -> Result<()> {
+        let mut changes = Vec::with_capacity(materials.len());
+        for (material, color) in materials.into_iter().zip(rows::<_, 3>(py, &colors)?) {
+            changes.push((material.try_into()?, color.map(|channel| channel as f32)));
         }
-        Ok(changed.into_iter().try_for_each(|(id, material)| scene.set(id, material))?)
+        Ok(self.write(py).set_colors(&changes)?)
     }
 
     fn bounds_of(&self, py: Python, object: Handle) -> Result<Option<[Point; 2]>> {

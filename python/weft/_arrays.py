@@ -62,7 +62,7 @@ def finite(
     if given.dtype != dtype or not (given.flags.c_contiguous and given.flags.aligned):
         with np.errstate(over="ignore"):
             array = given.astype(dtype, order="C")
-    if not np.isfinite(array).all():
+    if np.count_nonzero(np.isfinite(array)) < array.size:
         place = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
         raise SettingError(f"{what} must be finite, but {list(place)} is {given[place]}")
     return array

@@ -211,7 +211,7 @@ class Scene:
     def set_colors(self, materials: Iterable[Material], colors: ArrayLike) -> None:
         """Gives many materials a plain colour at once, from an array of the shape (N, 3)."""
         materials = list(materials)
-        array = _arrays.finite(colors, (len(materials), 3), "colors")
+        array = _arrays.finite(colors, (len(materials), 3), "colors", np.float64)
         unshared = self._catalog.sole_handles_of(materials)
         self._native.set_colors(unshared or self._catalog.handles_of(materials), array)
         if unshared is None:

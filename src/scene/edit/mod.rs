@@ -3,6 +3,7 @@
 //! Every edit checks all that can go wrong before it changes anything.
 
 mod assets;
+mod bulk;
 mod lights;
 mod listing;
 mod materials;
@@ -133,9 +134,7 @@ impl Scene {
 
     /// Moves an object. It is short for changing [`Object::transform`].
     pub fn set_transform(&mut self, object: Id<Object>, transform: Transform) -> Result<()> {
-        let index = self.resolve(object)?;
-        objects::place(self, index, transform)
-            .map_err(|message| self.refuse::<Object>("change", index, message))
+        self.set_transforms(&[(object, transform)])
     }
 
     /// Gives all of an object one material. Other objects that share its meshes keep theirs.

@@ -219,18 +219,6 @@ impl Stored for Object {
     }
 }
 
-/// Checks and writes an object's transform alone, which is far quicker than a whole object.
-pub(super) fn place(scene: &mut Scene, index: usize, transform: Transform) -> Result<(), String> {
-    let instance = &scene.instances[index];
-    let group = &scene.groups[instance.group];
-    check_placement(group.extent()?, &transform.0)?;
-    if transform.0 != instance.transform && !group.parts.is_empty() {
-        loosen(scene, index);
-    }
-    scene.instances[index].transform = transform.0;
-    Ok(())
-}
-
 /// Takes an object that changes out of the merged BVH.
 pub(super) fn loosen(scene: &mut Scene, index: usize) {
     if !scene.instances[index].movable {

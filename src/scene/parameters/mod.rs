@@ -12,6 +12,8 @@ pub use self::kinds::MaterialKind;
 use super::{Channel, Material, Surface, Texture};
 use crate::error::{Error, Result};
 
+const ABSENT: &str = "is not in this kind of material";
+
 /// Something that can be set on a material. It serialises as its key in scene files.
 ///
 /// Numbers and colours run from 0 to 1 unless it is said otherwise.
@@ -118,6 +120,22 @@ impl Parameter {
             _ => 0.0..=1.0,
         }
     }
+
+    fn check(self, factor: [f32; 3]) -> Result<()> {
+        let range = self.range();
+        if let Some(stray) = factor.iter().find(|factor| !range.contains(factor)) {
+            let (least, most) = range.into_inner();
+            return Err(self.fault(&format!("must be from {least:?} to {most:?}, not {stray}")));
+        }
+        if !self.is_color() && factor != [factor[0]; 3] {
+            return Err(self.fault("is a number, not a colour"));
+        }
+        Ok(())
+    }
+
+    fn fault(self, message: &str) -> Error {
+        Error::Setting(format!("{self:?} {message}"))
+    }
 }
 
 /// A parameter's value, `factor × texture`. Numbers, linear RGB colours and textures convert to it.
@@ -158,20 +176,27 @@ impl Material {
 
     /// The material with one parameter replaced, its texture included.
     pub fn with(mut self, parameter: Parameter, value: impl Into<Input>) -> Result<Self> {
-        let (input, range) = (value.into(), parameter.range());
-        let fault = |message: &str| Error::Setting(format!("{parameter:?} {message}"));
-        if let Some(stray) = input.factor.iter().find(|factor| !range.contains(factor)) {
-            let (least, most) = range.into_inner();
-            return Err(fault(&format!("must be from {least:?} to {most:?}, not {stray}")));
-        }
-        if !parameter.is_color() && input.factor != [input.factor[0]; 3] {
-            return Err(fault("is a number, not a colour"));
-        }
+        let input = value.into();
+        parameter.check(input.factor)?;
+        self.assign(parameter, input)?;
+        Ok(self)
+    }
+
+    /// Refuses all that `set_color` could not do.
+    pub(super) fn check_color(&self, color: [f32; 3]) -> Result<()> {
+        Parameter::Color.check(color)?;
+        if self.surface.has_color() { Ok(()) } else { Err(Parameter::Color.fault(ABSENT)) }
+    }
+
+    pub(super) fn set_color(&mut self, color: [f32; 3]) -> Result<()> {
+        self.assign(Parameter::Color, color.into())
+    }
+
+    fn assign(&mut self, parameter: Parameter, input: Input) -> Result<()> {
         if let Surface::Hair(hair) = &mut self.surface {
             hair.pigment.adopt(parameter);
         }
-        let slot = self.slot(parameter).ok_or_else(|| fault("is not in this kind of material"))?;
-        slot.write(input).map_err(fault)?;
-        Ok(self)
+        let slot = self.slot(parameter).ok_or_else(|| parameter.fault(ABSENT))?;
+        slot.write(input).map_err(|message| parameter.fault(message))
     }
 }

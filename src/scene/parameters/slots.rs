@@ -61,6 +61,13 @@ impl Material {
     }
 }
 
+impl Surface {
+    /// Whether [`Parameter::Color`] can be set on it.
+    pub(super) fn has_color(&self) -> bool {
+        !matches!(self, Self::Blend { .. } | Self::Sides { .. } | Self::Boundary)
+    }
+}
+
 fn hair_slot(hair: &mut Hair, parameter: Parameter) -> Option<Slot<'_>> {
     Some(match (parameter, &mut hair.pigment) {
         (Parameter::Melanin, Pigment::Melanin { melanin, .. }) => Slot::Scalar(melanin),

@@ -1,5 +1,6 @@
 //! Scenes that a program builds and edits.
 
+mod bulk;
 mod items;
 mod models;
 mod preloading;
