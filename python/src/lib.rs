@@ -4,6 +4,7 @@
 //! vectors and matrices arrive here as lists, and arrays as dense buffers of the right type.
 
 mod assets;
+mod configuration;
 mod convert;
 mod curves;
 mod dlpack;

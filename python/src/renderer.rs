@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use serde_json::{Map, Value};
-use weft::{BackendKind, Capture, Denoiser, Look, Motion, Settings};
+use serde_json::Value;
+use weft::{BackendKind, Capture, Motion};
 
-use crate::convert::{choose, overlay, to_json};
-use crate::error::{Exception, Result};
+use crate::configuration::{LastConfiguration, configure};
+use crate::convert::{choose, to_json};
+use crate::error::Result;
 use crate::frame::{Frame, Provenance, choose_aovs};
 use crate::process::{CallersContext, ProcessLocal, Signals, interruptible};
 use crate::scene::Scene;
@@ -44,20 +45,6 @@ impl Device {
     }
 }
 
-/// A scene's settings and look, with the fields replaced that `overrides`, a JSON object, names.
-pub fn configure(scene: &weft::Scene, overrides: &str) -> Result<(Settings, Look)> {
-    let overrides: Map<String, Value> =
-        serde_json::from_str(overrides).map_err(Exception::setting)?;
-    let mut look = scene.look();
-    // As in an EXR file, radiance is denoised only on request.
-    if look.denoiser == Denoiser::Auto {
-        look.denoiser = Denoiser::Off;
-    }
-    let settings = overlay(&scene.settings(), &overrides)?;
-    settings.validate()?;
-    Ok((settings, overlay(&look, &overrides)?))
-}
-
 #[derive(FromPyObject)]
 enum Next<'py> {
     Camera(PyRef<'py, Camera>),
@@ -70,6 +57,7 @@ struct State {
     /// That of the scene on the device.
     revision: u64,
     provenance: Arc<Provenance>,
+    configuration: LastConfiguration,
 }
 
 /// The pictures and these further layers, left where they are made.
@@ -125,7 +113,7 @@ impl Renderer {
         let state = interruptible(py, move || {
             let mut renderer = weft::Renderer::new(&device, &scene, &settings)?;
             renderer.set_look(&look)?;
-            Ok(State { renderer, device, revision, provenance })
+            Ok(State { renderer, device, revision, provenance, configuration: Default::default() })
         })?;
         Ok(Self(ProcessLocal::new(Mutex::new(state))))
     }
@@ -139,19 +127,21 @@ impl Renderer {
         Ok(Value::Object(fields.collect()).to_string())
     }
 
-    /// Begins a new film.
+    /// Begins a new film. The seed comes apart from the overrides, so that those seldom change.
     fn start(
         &self,
         py: Python,
         scene: &Scene,
         camera: Option<PyRef<Camera>>,
         overrides: &str,
+        seed: Option<u64>,
     ) -> Result<()> {
         let (guard, revision) = (scene.read(py), scene.revision());
         let scene: &weft::Scene = &guard;
-        let (settings, look) = configure(scene, overrides)?;
         let camera = camera.as_ref().map_or(scene.camera(), |camera| &camera.0);
-        self.with(py, |State { renderer, device, revision: shown, provenance }| {
+        self.with(py, |State { renderer, device, revision: shown, provenance, configuration }| {
+            let (mut settings, look) = configuration.configure(scene, overrides)?;
+            settings.seed = seed.unwrap_or(settings.seed);
             if revision != *shown {
                 // Later edits may bring any feature, and should not wait for a compiler.
                 device.prepare_for_any_scene();

@@ -6,9 +6,10 @@ use pyo3::prelude::*;
 use weft::jobs::{Client, Job, Sequence};
 use weft::{CameraFile, Settings};
 
+use crate::configuration::configure;
 use crate::error::{Exception, Result};
 use crate::process::{CallersContext, Signals};
-use crate::renderer::{Device, configure};
+use crate::renderer::Device;
 use crate::scene::Scene;
 use crate::viewpoint::Camera;
 use crate::{frame, stage};

@@ -113,6 +113,21 @@ def test_the_seed_decides_the_noise_and_a_keyword_lasts_one_render() -> None:
     assert not np.array_equal(first["color"], other["color"])
 
 
+def test_each_render_of_a_loop_has_its_own_seed_and_keywords() -> None:
+    scene = weft.Scene.load()
+    renderer = renderer_of(scene, seed=3)
+    for keywords in list[Any]([{}, {"seed": 0}, {"seed": 0, "max_depth": 2}, {"max_depth": 2}, {}]):
+        expected = renderer_of(scene, **{"seed": 3} | keywords).render(2)
+        assert np.array_equal(renderer.render(2, **keywords)["color"], expected["color"])
+
+
+def test_a_renderer_takes_the_settings_of_each_scene_that_it_is_given() -> None:
+    renderer = weft.Renderer(weft.Scene.load(size=(8, 6)), backend=BACKEND)
+    assert renderer.render(1).size == (8, 6)
+    renderer.scene = weft.Scene.load(size=(4, 2))
+    assert renderer.render(1).size == (4, 2)
+
+
 def test_attributes_are_the_scenes_until_they_are_assigned() -> None:
     renderer = renderer_of(card_scene())
     default = renderer.max_depth

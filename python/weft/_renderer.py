@@ -51,7 +51,17 @@ class Renderer(Options):
         renderer.render(spp=16).save("picture.png")
     """
 
-    __slots__ = ("__weakref__", "_device", "_film", "_gpu", "_lock", "_native", "_scene", "_stages")
+    __slots__ = (
+        "__weakref__",
+        "_device",
+        "_film",
+        "_gpu",
+        "_last",
+        "_lock",
+        "_native",
+        "_scene",
+        "_stages",
+    )
 
     def __init__(
         self, scene: Scene, *, backend: Backend = "auto", gpu: int = 0, **options: Unpack[Keywords]
@@ -65,6 +75,8 @@ class Renderer(Options):
         self._stages: dict[str, Stage] = {}
         self._lock = threading.Lock()
         self._film = object()
+        # The last film's overrides, also serialised. In a loop only the seed tends to change.
+        self._last = self._overrides, overrides
 
     @property
     def scene(self) -> Scene:
@@ -289,7 +301,11 @@ class Renderer(Options):
 
     def _start(self, camera: _weft.Camera | None, extra: dict[str, Fields]) -> object:
         self._film = object()
-        self._native.start(self._scene._native, camera, self._serialised(extra))
+        overrides = self._overrides | extra
+        seed = overrides.pop("seed", {}).get("seed")
+        if overrides != self._last[0]:
+            self._last = overrides, _options.serialise(overrides)
+        self._native.start(self._scene._native, camera, self._last[1], seed)
         return self._film
 
     def _advance(self, layers: list[str], seconds: float | None) -> Frame:

@@ -11,7 +11,7 @@ use cudarc::driver::CudaContext;
 use weft::Layer;
 
 /// The host waits for the GPU once this many layers, or this many bytes, have been returned.
-const MOST_LAYERS: usize = 64;
+const MOST_LAYERS: usize = 256;
 const MOST_BYTES: usize = 128 << 20;
 
 static RETURNED: Mutex<Vec<Layer>> = Mutex::new(Vec::new());
