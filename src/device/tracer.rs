@@ -21,6 +21,21 @@ pub(crate) trait Tracer: Send {
     /// The scene must have been built by this tracer's backend, with features that it covers.
     unsafe fn launch(&mut self, stream: &Stream, launch: &abi::Launch, paths: u32) -> Result<()>;
 
+    /// The same, while so many `others` are queued on other streams, with which it may share the device.
+    ///
+    /// # Safety
+    /// As for `launch`.
+    unsafe fn launch_beside(
+        &mut self,
+        stream: &Stream,
+        launch: &abi::Launch,
+        paths: u32,
+        _others: u32,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.launch(stream, launch, paths) }
+    }
+
     /// Enqueues the ray through the centre of each of the first `pixels` pixels. The first call may
     /// compile its kernel, even for no pixels.
     ///

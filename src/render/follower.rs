@@ -4,12 +4,14 @@
 //! handed out at once. The follower keeps the scene alive meanwhile, whatever its leader, the
 //! renderer's own `Tracing`, goes on to.
 
+#![expect(unsafe_code, reason = "it launches kernels")]
+
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::film::Goal;
 use super::frame::Origin;
 use super::post::{FinishedFrame, PostOrder, PostStream};
-use super::tracing::{Launched, Tracing};
+use super::tracing::{LaunchRecord, Tracing};
 use super::{Frame, Progress, StopReason};
 use crate::device::{Event, Interval, locked};
 use crate::error::{Error, Result};
@@ -22,6 +24,8 @@ struct State {
     // Declared before `tracing`, whose stream it uses.
     post: PostStream,
     tracing: Tracing,
+    // Declared after `tracing`, which waits for the stream that writes it.
+    record: LaunchRecord,
     job: Option<Job>,
     /// Those of the last picture, until the renderer takes them.
     intervals: Option<Intervals>,
@@ -38,8 +42,9 @@ struct Job {
 
 /// When the parts of a picture's work ran.
 pub(super) struct Intervals {
-    pub launched: Launched,
-    /// From the snapshot to the finished frame.
+    pub paths: u64,
+    pub trace: Interval,
+    /// From there to the finished frame.
     pub post: Interval,
 }
 
@@ -54,7 +59,8 @@ impl Follower {
     pub fn new(leader: &Tracing, settings: &Settings) -> Result<Self> {
         let tracing = leader.follower(settings)?;
         let post = PostStream::on_trace_stream(&tracing)?;
-        Ok(Self(Arc::new(Mutex::new(State { post, tracing, job: None, intervals: None }))))
+        let record = LaunchRecord::new(&tracing.device.processor)?;
+        Ok(Self(Arc::new(Mutex::new(State { post, tracing, record, job: None, intervals: None }))))
     }
 
     /// Whether it can trace such a picture on the leader's backend.
@@ -72,22 +78,24 @@ impl Follower {
         locked(&self.0).tracing.film.bytes()
     }
 
-    /// Queues a picture of the leader's scene, and returns its unfinished frame. The follower must be
-    /// idle and suit the picture, and is of no more use after an error.
+    /// Queues a picture of the leader's scene beside so many `others`, and returns its unfinished frame.
+    /// The follower must be idle and suit the picture, and is of no more use after an error.
     pub fn submit(
         &self,
         leader: &Tracing,
         goal: &Goal,
         order: &PostOrder,
         origin: Origin,
+        others: u32,
     ) -> Result<Frame> {
         let state = &mut *locked(&self.0);
-        let State { post, tracing, .. } = state;
+        let State { post, tracing, record, .. } = state;
         let began = tracing.now();
         tracing.follow(leader);
         tracing.restart(&origin.camera, &origin.settings, goal)?;
         post.reserve(tracing, order, 0)?;
-        tracing.launch_whole_film()?;
+        // SAFETY: the record outlives the stream, and is read only when the job is done.
+        unsafe { tracing.launch_whole_film(record, others) }?;
         let (planes, denoiser, done) = post.begin_and_lend(tracing, order)?;
 
         let arrival =
@@ -128,12 +136,14 @@ impl State {
 
     /// The frame of a picture whose work has all run.
     fn collect(&mut self, mut origin: Origin, began: f64, done: &Event) -> Result<Frame> {
-        let finished = self.tracing.poll()?.zip(self.post.take_oldest()?);
-        let (launched, FinishedFrame { planes, denoiser, exposure, scale, .. }) =
-            finished.ok_or_else(|| Error::Device("a picture's work was lost".into()))?;
-        let start = launched.select.end;
-        let end = self.tracing.clock.time_of(done)?.max(start);
-        let report = launched.report;
+        let FinishedFrame { planes, denoiser, exposure, scale, .. } = self
+            .post
+            .take_oldest()?
+            .ok_or_else(|| Error::Device("a picture's work was lost".into()))?;
+        let trace = self.tracing.clock.between(&self.record.began, &self.record.traced)?;
+        let post @ Interval { start, end } =
+            Interval::starting(trace.end, &self.record.traced, done)?;
+        let report = self.record.report.read();
         origin.report = report;
         origin.progress = Progress {
             seconds: end - began,
@@ -146,7 +156,7 @@ impl State {
             stop_reason: Some(StopReason::Samples),
             ..Progress::default()
         };
-        self.intervals = Some(Intervals { launched, post: Interval { start, end } });
+        self.intervals = Some(Intervals { paths: report.traced, trace, post });
         Ok(Frame { planes, origin, latency: end - start, denoiser, exposure, scale, arrival: None })
     }
 }

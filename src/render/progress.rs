@@ -128,20 +128,20 @@ impl History {
     pub fn add_launch(&mut self, launched: &Launched, origin: f64) {
         let report = &launched.report;
         let has_traced = std::mem::replace(&mut self.traced, report.traced) < report.traced;
-        self.add_launch_spans(launched, has_traced.then_some(self.logged.1));
+        let name = if launched.initial { "initial" } else { "refine" };
+        self.add_trace_span(name, launched.trace, has_traced.then_some(self.logged.1));
+        self.add_span("select", false, launched.select);
         if report.passes > self.logged.1 {
             self.add_pass(report.last_pass_pixels, report.traced, launched.select.end - origin);
             self.logged.1 = report.passes;
         }
     }
 
-    /// Adds a launch to the timeline alone.
-    pub fn add_launch_spans(&mut self, launched: &Launched, pass: Option<u32>) {
-        self.add_span(if launched.initial { "initial" } else { "refine" }, false, launched.trace);
+    pub fn add_trace_span(&mut self, name: &str, interval: Interval, pass: Option<u32>) {
+        self.add_span(name, false, interval);
         if let Some(span) = self.spans.back_mut() {
             span.pass = pass;
         }
-        self.add_span("select", false, launched.select);
     }
 
     /// Logs whatever was traced since the last pass, if anything.

@@ -287,16 +287,22 @@ impl Renderer {
         frame.map(|()| true)
     }
 
-    fn film_so_far(&self, began: f64) -> FilmSoFar {
-        let origin = Origin {
+    /// What the present film is a picture of, before any of it is traced.
+    fn origin(&self) -> Origin {
+        Origin {
             settings: self.settings.clone(),
             camera: self.camera.clone(),
             look: self.frames.look.clone(),
-            progress: self.progress(),
-            report: self.planner.latest().copied().unwrap_or_default(),
+            progress: Progress::default(),
+            report: Default::default(),
             generation: self.generation,
             is_preview: false,
-        };
+        }
+    }
+
+    fn film_so_far(&self, began: f64) -> FilmSoFar {
+        let report = self.planner.latest().copied().unwrap_or_default();
+        let origin = Origin { progress: self.progress(), report, ..self.origin() };
         FilmSoFar { origin, launches_ahead: self.planner.queued(), began }
     }
 

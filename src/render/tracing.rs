@@ -9,8 +9,9 @@ mod tail;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+pub(super) use self::following::LaunchRecord;
 pub(super) use self::queue::Launched;
-use self::queue::{QUEUE_SIZE, Ticket};
+use self::queue::Ticket;
 use self::tail::Handover;
 use super::camera_keys::CameraKeys;
 use super::film::{Film, FilmKernels, Goal};
@@ -72,7 +73,10 @@ impl Tracing {
     ) -> Result<Self> {
         let classes = Classes::new(&device.processor, source)?;
         let film = Film::new(&device.processor, settings.pixel_count() as usize)?;
-        Self::of_parts(device, (scene.into(), classes.into()), tracers, film, settings)
+        let shared = (scene.into(), classes.into());
+        let mut tracing = Self::of_parts(device, shared, tracers, film, settings)?;
+        tracing.spare = Ticket::all(&device.processor)?;
+        Ok(tracing)
     }
 
     fn of_parts(
@@ -103,7 +107,7 @@ impl Tracing {
             newest_generation: Mailbox::new(processor, "the generation")?,
             handover: Handover::new(processor)?,
             queued: VecDeque::new(),
-            spare: (0..QUEUE_SIZE).map(|_| Ticket::new(processor)).collect::<Result<_>>()?,
+            spare: Vec::new(),
         })
     }
 

@@ -123,7 +123,7 @@ fn the_renderers_own_film_goes_on(backend: BackendKind) {
     renderer.take_timeline();
     submit(&mut renderer, Capture::DISPLAY);
     let names = Vec::from_iter(renderer.take_timeline().into_iter().map(|span| span.name));
-    assert_eq!(names, ["initial", "select", "post"]);
+    assert_eq!(names, ["initial", "post"]);
 }
 
 fn other_pictures_are_refused(backend: BackendKind) {

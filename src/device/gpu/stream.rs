@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use cudarc::driver::result::{self, stream::StreamKind};
 use cudarc::driver::sys::{self, CUevent_flags, CUresult};
@@ -24,6 +25,8 @@ pub(crate) struct GpuStream {
 pub(crate) struct GpuEvent {
     gpu: Arc<Gpu>,
     handle: sys::CUevent,
+    /// Whether the host has seen its latest recording reached, and so need not ask the driver again.
+    was_reached: AtomicBool,
 }
 
 // SAFETY: the driver lets any thread that has bound the context use these handles.
@@ -159,6 +162,7 @@ impl GpuStream {
     }
 
     pub fn record(&self, event: &GpuEvent) -> Result<()> {
+        event.was_reached.store(false, Ordering::Release);
         // SAFETY: both handles are alive.
         Ok(unsafe { result::event::record(event.handle, self.bound()?) }?)
     }
@@ -203,6 +207,7 @@ impl GpuEvent {
         Ok(Self {
             gpu: gpu.clone(),
             handle: result::event::create(CUevent_flags::CU_EVENT_DEFAULT)?,
+            was_reached: false.into(),
         })
     }
 
@@ -236,6 +241,13 @@ impl GpuEvent {
     }
 
     pub fn is_reached(&self) -> Result<bool> {
+        if !self.was_reached.load(Ordering::Acquire) && self.query()? {
+            self.was_reached.store(true, Ordering::Release);
+        }
+        Ok(self.was_reached.load(Ordering::Acquire))
+    }
+
+    fn query(&self) -> Result<bool> {
         self.gpu.bind()?;
         // SAFETY: the handle is alive.
         match unsafe { result::event::query(self.handle) } {

@@ -289,7 +289,9 @@ impl PostStream {
         // Tracing is not held up for the seconds that the CPU takes, here or in a frame ahead.
         let mut queued =
             self.busy.iter().map(|(earlier, _)| earlier.denoiser).chain([slot.denoiser]);
-        if !queued.any(|denoiser| self.pipeline.waits_for_host(denoiser)) {
+        if order.timing != Timing::Serial
+            && !queued.any(|denoiser| self.pipeline.waits_for_host(denoiser))
+        {
             tracing.yield_to(stream)?;
         }
 

@@ -1,23 +1,21 @@
 //! Small pictures that the host does not wait for, several of them in flight together.
 
 use super::Renderer;
-use crate::abi::Report;
 use crate::error::{Error, Result};
 use crate::render::film::single_launch_paths;
 use crate::render::follower::{Follower, Intervals};
-use crate::render::frame::Origin;
 use crate::render::guiding::needs_trial;
-use crate::render::{Capture, Frame, Progress};
+use crate::render::{Capture, Frame};
 
 /// Pictures of up to this many pixels are too small to fill a GPU.
 pub(super) const SMALL_PIXELS: u32 = 1 << 19;
-/// One picture fills the tail of another's launch, while the host prepares a third.
-pub(super) const PICTURES_IN_FLIGHT: usize = 3;
+/// Three launches share a GPU, while the host prepares another.
+const PICTURES_IN_FLIGHT: usize = 4;
 
 impl Renderer {
     /// Queues a whole picture of the present scene, camera, settings and look, and returns its frame
     /// while the device still works on it. All of those may be changed at once, for the next picture.
-    /// The renderer's own film is left as it is. With three pictures in flight, this waits for the first.
+    /// The renderer's own film is left as it is. With four pictures in flight, this waits for the first.
     ///
     /// The frame is the one that a render would give. Its slices and statistics wait for it, and its
     /// layers can be [ordered on a stream](crate::Layer::order_stream).
@@ -30,16 +28,9 @@ impl Renderer {
         let order = self.frames.order_for_follower(capture);
         let Some(order) = order.filter(|_| self.is_one_short_launch()) else { return Ok(None) };
         let submitted = self.take_follower().and_then(|follower| {
-            let origin = Origin {
-                settings: self.settings.clone(),
-                camera: self.camera.clone(),
-                look: order.look.clone(),
-                progress: Progress::default(),
-                report: Report::default(),
-                generation: self.generation,
-                is_preview: false,
-            };
-            let frame = follower.submit(&self.tracing, &self.goal, &order, origin)?;
+            let others = self.followers.iter().filter(|other| !other.is_idle()).count() as u32;
+            let frame =
+                follower.submit(&self.tracing, &self.goal, &order, self.origin(), others)?;
             self.followers.push_back(follower);
             Ok(frame)
         });
@@ -72,14 +63,18 @@ impl Renderer {
 
     /// Learns from the pictures that followers have finished. Never waits.
     pub(super) fn poll_followers(&mut self) -> Result<()> {
+        let mut has_met_busy = false;
         for follower in &self.followers {
-            let Some(Intervals { launched, post }) = follower.poll(&self.tracing)? else {
+            // Later pictures seldom end sooner, and each question is a call to the driver.
+            if has_met_busy && !follower.is_idle() {
                 continue;
-            };
-            let seconds = launched.select.end - launched.trace.start;
-            self.planner.learn_rate(launched.report.traced as f64, seconds);
-            self.history.add_launch_spans(&launched, Some(0));
-            self.history.add_span("post", false, post);
+            }
+            if let Some(Intervals { paths, trace, post }) = follower.poll(&self.tracing)? {
+                self.planner.learn_rate(paths as f64, trace.end - trace.start);
+                self.history.add_trace_span("initial", trace, Some(0));
+                self.history.add_span("post", false, post);
+            }
+            has_met_busy |= !follower.is_idle();
         }
         Ok(())
     }

@@ -6,10 +6,13 @@
 use std::collections::VecDeque;
 
 use super::Renderer;
-use super::submitting::{PICTURES_IN_FLIGHT, SMALL_PIXELS};
+use super::submitting::SMALL_PIXELS;
 use crate::error::Result;
 use crate::render::{Capture, Frame};
 use crate::scene::{Camera, Scene};
+
+/// One view fills the tail of another's launch, while the host prepares a third.
+const VIEWS_IN_FLIGHT: usize = 3;
 
 /// A renderer, and the view that it is tracing.
 struct Lane {
@@ -48,7 +51,7 @@ impl Renderer {
         let is_worthwhile = self.device.processor.is_gpu()
             && self.settings.pixel_count() <= SMALL_PIXELS
             && self.settings.limits.seconds.is_none();
-        let most = cameras.size_hint().1.unwrap_or(usize::MAX).min(PICTURES_IN_FLIGHT);
+        let most = cameras.size_hint().1.unwrap_or(usize::MAX).min(VIEWS_IN_FLIGHT);
         // Where memory is short, fewer helpers do the same work.
         let helpers =
             (1..most).map_while(|_| is_worthwhile.then(|| self.helper(scene, capture).ok())?);

@@ -1,13 +1,29 @@
-//! Tracing another's scene, on a stream and a film of one's own.
+//! Tracing another's scene, on a stream and a film of one's own, with one launch for each picture.
 
 use super::Tracing;
-use crate::device::Tracers;
+use crate::abi;
+use crate::device::{Event, Mailbox, Processor, Tracers, nvtx};
 use crate::error::Result;
 use crate::render::film::Film;
 use crate::scene::Settings;
 
+/// Where a single launch leaves its report, and the events around its tracing.
+pub struct LaunchRecord {
+    pub report: Mailbox<abi::Report>,
+    pub began: Event,
+    pub traced: Event,
+}
+
+impl LaunchRecord {
+    pub fn new(processor: &Processor) -> Result<Self> {
+        let report = Mailbox::new(processor, "a launch's report")?;
+        Ok(Self { report, began: Event::new(processor)?, traced: Event::new(processor)? })
+    }
+}
+
 impl Tracing {
     /// Another with this one's scene and clock, whose film holds a single launch of these settings.
+    /// It has no queue for other launches.
     pub fn follower(&self, settings: &Settings) -> Result<Self> {
         let tracers = Tracers::new(&self.device, self.launch.scene.features)?;
         let film = Film::for_single_launch(&self.device.processor, settings)?;
@@ -22,5 +38,26 @@ impl Tracing {
     pub fn follow(&mut self, leader: &Self) {
         (self.scene, self.scene_view) = (leader.scene.clone(), leader.scene_view);
         (self.classes, self.motion) = (leader.classes.clone(), leader.motion.clone());
+    }
+
+    /// Enqueues all samples of the film that `restart` began, as one launch beside so many `others`.
+    /// The film must hold that launch. It cannot be abandoned, and no other can continue it.
+    ///
+    /// # Safety
+    /// The record must stay alive, and be left alone, until the stream has run this.
+    pub unsafe fn launch_whole_film(&mut self, record: &LaunchRecord, others: u32) -> Result<()> {
+        let _scope = nvtx::Scope::enter("initial");
+        let film = abi::FilmView { report: record.report.address(), ..self.film.view };
+        let paths = film.width * film.height * film.sample_limit.next_power_of_two();
+        assert!(paths <= self.film.launch_capacity);
+        let (stream, tracer) = (&self.stream, self.tracers.for_launch(&self.launch.scene)?);
+        stream.record(&record.began)?;
+        // SAFETY: the caller's promise. This owns all else, and waits for the stream to free it.
+        unsafe {
+            self.kernels.begin_single_launch(stream, &film)?;
+            tracer.launch_beside(stream, &self.launch, paths, others)?;
+            stream.record(&record.traced)?;
+            self.kernels.end_single_launch(stream, &film)
+        }
     }
 }

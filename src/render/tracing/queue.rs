@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::render::film::{FilmKernels, FilmState, Goal};
 
 /// The most launches that may be queued, stale ones included.
-pub(super) const QUEUE_SIZE: usize = 8;
+const QUEUE_SIZE: usize = 8;
 
 /// A launch that has run.
 pub struct Launched {
@@ -27,7 +27,12 @@ pub(super) struct Ticket {
 }
 
 impl Ticket {
-    pub(super) fn new(processor: &Processor) -> Result<Self> {
+    /// One for each place.
+    pub(super) fn all(processor: &Processor) -> Result<Vec<Self>> {
+        (0..QUEUE_SIZE).map(|_| Self::new(processor)).collect()
+    }
+
+    fn new(processor: &Processor) -> Result<Self> {
         let events = [Event::new(processor)?, Event::new(processor)?, Event::new(processor)?];
         let report = Mailbox::new(processor, "a launch's report")?;
         Ok(Self { report, events, generation: 0, initial: false })
@@ -122,23 +127,6 @@ impl Tracing {
             beside(this);
             this.kernels.end_launch(&this.stream, view)?;
             this.select(view)
-        })
-    }
-
-    /// Enqueues all samples of the film that `restart` began, as one launch. The film must hold that
-    /// launch, and there must be room. It cannot be abandoned, and no other can continue it.
-    pub fn launch_whole_film(&mut self) -> Result<()> {
-        let view = abi::FilmView { initial: 1, ..self.film.view };
-        let paths = view.width * view.height * view.sample_limit.next_power_of_two();
-        assert!(paths <= self.film.launch_capacity);
-        // SAFETY: as in `launch`.
-        self.enqueue(view, |this, view, traced| unsafe {
-            let _scope = nvtx::Scope::enter("initial");
-            this.kernels.begin_single_launch(&this.stream, view)?;
-            // Its pixels come from the list, as in any later pass.
-            this.trace(&abi::Launch { initial: 0, ..this.launch }, paths)?;
-            this.stream.record(traced)?;
-            this.kernels.end_single_launch(&this.stream, view)
         })
     }
 
