@@ -37,9 +37,9 @@ fn main() -> std::io::Result<()> {
     }
     let names: Vec<_> = builds.iter().map(|build| build.0).collect();
     let shared = kernels::listed(&entries)?;
-    let persistent = kernels::listed(&["shaders/entry/trace.cu".into()])?;
+    let cuda = kernels::listed(&["shaders/entry/trace.cu".into()])?;
     fs::write(out.join("kernels.rs"), kernels::signatures(&shared))?;
-    fs::write(out.join("persistent_kernels.rs"), kernels::signatures(&persistent))?;
+    fs::write(out.join("cuda_kernels.rs"), kernels::signatures(&cuda))?;
     fs::write(out.join("cpu_kernels.rs"), kernels::cpu_functions(&shared, &names))
 }
 

@@ -17,4 +17,11 @@ INLINE bool finds_work(const Launch& launch) {
         if (threadIdx.x == 0) launch.control->in_tail = 1;                 \
     }
 
+#define WEFT_PATH_KERNEL(name, Arguments, function)                           \
+    extern "C" __global__ void weft_##name(const weft::Arguments launch) {    \
+        weft::u32 index = blockIdx.x * blockDim.x + threadIdx.x;              \
+        if (index < weft::launch_size(launch)) weft::function(launch, index); \
+    }
+
+WEFT_PATH_KERNEL(trace_camera_rays, Launch, trace_camera_ray)
 WEFT_PERSISTENT_KERNEL(trace, Launch, trace_with_block)

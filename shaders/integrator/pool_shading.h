@@ -1,8 +1,8 @@
 // The cuda backend's shading phase: from the queue of paths to the queue of rays.
 #pragma once
 
+#include "integrator/camera_hits.h"
 #include "integrator/path_pool.h"
-#include "integrator/vertex.h"
 
 namespace weft {
 
@@ -26,17 +26,22 @@ INLINE Errand sort_by_material(const SceneView& scene, const PathPool& pool, Err
     return errand != 0 ? pool.to_shade[first + threadIdx.x] : 0;
 }
 
-/// Starts a path in each lane that `has_slot` but no path, while the launch has any left.
-INLINE void start_paths(const Launch& launch, bool has_slot, Path& path, Passage& passage) {
+/// Starts a path in each lane that `is_free`, while the launch has any left. Returns whether this
+/// lane got one.
+INLINE bool start_paths(const Launch& launch, bool is_free, PooledPath& all) {
     u32 size = launch_size(launch);
+    bool has_started = false;
     while (true) {
-        bool is_free = has_slot && !path.alive;
-        Ballot free(is_free);
-        if (free.count() == 0) return;
+        Ballot free(is_free && !has_started);
+        if (free.count() == 0) return has_started;
         u32 first = add_for_warp(&launch.control->next_path, free.count());
-        if (first >= size) return;
+        if (first >= size) return has_started;
         u32 index = first + free.rank();
-        if (is_free && index < size) start_path(launch, index, path, passage);
+        if (is_free && !has_started && index < size) {
+            all.hit = camera_hit_at(launch, index);
+            start_path(launch, index, all.path, all.passage);
+            has_started = all.path.alive;
+        }
     }
 }
 
@@ -50,28 +55,38 @@ INLINE void queue_rays(const PathPool& pool, Errand first, Errand second) {
     if (second != 0) pool.to_trace[place] = second | paired;
 }
 
-/// Takes each lane's path through one vertex, or starts another in its place. Returns whether the
-/// slot has fallen out of use.
+/// Takes each lane's path through one vertex. Those that have hit nothing go first, so that new
+/// paths can take their places and join the others. Returns whether the slot has fallen out of use.
 INLINE bool shade_with_warp(const Launch& launch, const PathPool& pool, Errand slot) {
     const SceneView& scene = launch.scene;
     PooledPath all = {};
     auto& [path, passage, shadow, hit, shadow_hit] = all;
-    bool present = slot != 0, waits = false;
+    bool present = slot != 0;
     if (present) {
         all = pool.read(scene, slot);
         resolve_shadow_ray(launch, shadow, occlusion_by(scene, shadow, shadow_hit), shadow_hit);
-        // A path keeps its hit until its shadow ray has passed all glass.
-        waits = uses(scene, FEATURE_CROSSINGS) && path.alive && shadow.exists();
-        if (path.alive && !waits) visit_vertex(launch, hit, path, passage, shadow, present);
     }
-    start_paths(launch, present, path, passage);
+    // A path keeps its hit until its shadow ray has passed all glass.
+    bool waits = uses(scene, FEATURE_CROSSINGS) && shadow.exists();
+    bool is_due = path.alive && !waits, visits = is_due && !hit.found();
+    // One copy of the long code serves both turns.
+    ROLLED for (u32 turn = 0; turn < 2; ++turn) {
+        if (turn == 1) {
+            bool is_free = present && !path.alive && !shadow.exists();
+            visits = start_paths(launch, is_free, all) || (is_due && !visits);
+        }
+        if (visits) visit_vertex(launch, hit, path, passage, shadow, present);
+    }
     if (present) pool.write(scene, slot, all);
+    // A new path that has crossed a medium comes back to a hit that the pool has not seen.
+    if (visits && keeps_hit(scene, passage.ahead)) pool.hit<Access::Write>(slot, hit);
 
     bool ordered = uses(scene, FEATURE_CROSSINGS) && shadow.ordered;
     Errand of_shadow = shadow.exists() ? slot | ERRAND_SHADOW_RAY | !ordered * ERRAND_ANY_HIT : 0;
     bool has_ray = path.alive && !waits && !keeps_hit(scene, passage.ahead);
-    // A path with nothing to trace comes back by an errand without a ray.
-    Errand of_path = has_ray ? slot | ERRAND_PATH_RAY : path.alive && of_shadow == 0 ? slot : 0;
+    // With nothing to trace, a slot that is still of use comes back by an errand without a ray.
+    bool comes_back = (path.alive || visits) && of_shadow == 0;
+    Errand of_path = has_ray ? slot | ERRAND_PATH_RAY : comes_back ? slot : 0;
     queue_rays(pool, of_shadow, of_path);
     return present && of_shadow == 0 && of_path == 0;
 }

@@ -21,9 +21,9 @@ impl<A> Signature<A> {
 
 include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 
-/// Those of the cuda backend, whose threads take work until none is left.
-pub(super) mod persistent {
+/// The tracing kernels of the cuda backend, which take their arguments with no count.
+pub(super) mod cuda {
     use super::*;
 
-    include!(concat!(env!("OUT_DIR"), "/persistent_kernels.rs"));
+    include!(concat!(env!("OUT_DIR"), "/cuda_kernels.rs"));
 }

@@ -92,7 +92,7 @@ impl Stream {
         }
     }
 
-    /// Enqueues one of the persistent kernels, in blocks of so many threads.
+    /// Enqueues one of `kernels::cuda`, in blocks of so many threads.
     ///
     /// # Safety
     /// As for `launch`.

@@ -19,6 +19,8 @@ const PTX: [&str; 2] = [
     include_str!("../../../shaders/ptx/trace_extended.ptx"),
 ];
 const EXTENDED_HITS_PTX: &str = include_str!("../../../shaders/ptx/hits_extended.ptx");
+/// A block of camera rays lasts as long as its slowest, so it is small.
+const CAMERA_THREADS: u32 = 64;
 
 pub(super) struct CudaBackend {
     gpu: Arc<Gpu>,
@@ -82,14 +84,22 @@ impl CudaPrograms {
 
 impl Programs for CudaPrograms {
     fn tracer(self: Arc<Self>) -> Result<Box<dyn Tracer>> {
-        let trace = Kernel::in_module(&self.module, kernels::persistent::TRACE)?;
+        let trace_camera_rays = Kernel::in_module(&self.module, kernels::cuda::TRACE_CAMERA_RAYS)?;
+        let trace = Kernel::in_module(&self.module, kernels::cuda::TRACE)?;
         let grid = Occupancy::of(self.variant).grid(&self.gpu, trace.on_gpu())?;
-        Ok(Box::new(CudaTracer { programs: self, trace, grid, record_hit: None }))
+        Ok(Box::new(CudaTracer {
+            programs: self,
+            trace_camera_rays,
+            trace,
+            grid,
+            record_hit: None,
+        }))
     }
 }
 
 struct CudaTracer {
     programs: Arc<CudaPrograms>,
+    trace_camera_rays: Kernel<abi::Launch>,
     trace: Kernel<abi::Launch>,
     grid: Grid,
     /// Compiled when a frame first needs it.
@@ -98,10 +108,30 @@ struct CudaTracer {
 
 impl Tracer for CudaTracer {
     unsafe fn launch(&mut self, stream: &Stream, launch: &abi::Launch, paths: u32) -> Result<()> {
-        let Grid { blocks, threads, shared_bytes } = self.grid;
-        let blocks = paths.div_ceil(threads).clamp(1, blocks);
         // SAFETY: the caller's promise.
-        unsafe { stream.launch_blocks(&self.trace, launch, blocks, threads, shared_bytes) }
+        unsafe { self.launch_beside(stream, launch, paths, 0) }
+    }
+
+    unsafe fn launch_beside(
+        &mut self,
+        stream: &Stream,
+        launch: &abi::Launch,
+        paths: u32,
+        others: u32,
+    ) -> Result<()> {
+        let Grid { blocks, threads, shared_bytes } = self.grid.for_launch(paths, others);
+        let camera_blocks = paths.div_ceil(CAMERA_THREADS).max(1);
+        // SAFETY: the caller's promise.
+        unsafe {
+            stream.launch_blocks(
+                &self.trace_camera_rays,
+                launch,
+                camera_blocks,
+                CAMERA_THREADS,
+                0,
+            )?;
+            stream.launch_blocks(&self.trace, launch, blocks, threads, shared_bytes)
+        }
     }
 
     unsafe fn find_hits(

@@ -9,6 +9,8 @@ const KIB: u32 = 1024;
 const REGISTERS_A_MULTIPROCESSOR: u32 = 1 << 16;
 /// The driver hands out shared memory in multiples of this.
 const SHARED_STEP: u32 = 256;
+/// With this many, little of a block's time is its tail.
+const PATHS_A_THREAD: u32 = 12;
 
 /// These make shading's code many times as long as the instruction cache, and short of registers.
 const LONG_SHADING: u32 = abi::FEATURE_PBR
@@ -30,6 +32,16 @@ pub(super) struct Grid {
     pub blocks: u32,
     pub threads: u32,
     pub shared_bytes: u32,
+}
+
+impl Grid {
+    /// The blocks for so many paths. A block ends in a tail however few paths it gets, so a short
+    /// launch with `others` beside it takes only its share of them, and keeps those for longer.
+    pub fn for_launch(self, paths: u32, others: u32) -> Self {
+        let most = paths.div_ceil(self.threads).clamp(1, self.blocks);
+        let share = (self.blocks / (others + 1)).max(paths / (self.threads * PATHS_A_THREAD));
+        Self { blocks: share.clamp(1, most), ..self }
+    }
 }
 
 impl Occupancy {
@@ -62,6 +74,16 @@ fn pool_bytes(shared: SharedMemory, blocks: u32) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_short_launches_leave_blocks_to_others() {
+        let grid = Grid { blocks: 264, threads: 320, shared_bytes: 0 };
+        let blocks = |paths| [0, 1, 2].map(|others| grid.for_launch(paths, others).blocks);
+        assert_eq!(blocks(0), [1; 3]);
+        assert_eq!(blocks(1000), [4; 3]);
+        assert_eq!(blocks(1 << 18), [264, 132, 88]);
+        assert_eq!(blocks(1 << 20), [264; 3]);
+    }
 
     #[test]
     fn pools_fit_each_generation() {

@@ -88,13 +88,15 @@ fn moving_and_recolouring_objects_allocates_and_downloads_nothing() {
 }
 
 #[test]
-fn a_submitted_step_is_six_kernels_and_waits_for_none_of_them() {
+fn a_submitted_step_is_seven_kernels_and_waits_for_none_of_them() {
     if !Machine::is_inside("") {
         return;
     }
     // The waits are for the uploads, and for the renderer's own stream, which is idle.
     let allowed = [
-        (c"cuLaunchKernel", 6),
+        (c"cuLaunchKernel", 7),
+        (c"cuEventRecord", 4),
+        (c"cuEventQuery", 2),
         (c"cuStreamSynchronize", 2),
         (c"cuCtxSynchronize", 0),
         (c"cuMemAlloc_v2", 0),
