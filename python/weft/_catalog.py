@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from operator import attrgetter
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -80,12 +79,10 @@ class Catalog:
     def sole_handles_of(self, items: Sequence[Item[Any]]) -> list[_weft.Handle] | None:
         """Those at once, if all the items are in this scene and in no other."""
         try:
-            # These loops take half the time of a comprehension.
-            homes = list(map(attrgetter("_home"), items))
-            handles = list(map(attrgetter("_sole_handle"), items))
+            handles = [it._sole_handle for it in items if it._sole_handle and it._home is self]
         except AttributeError:
             return None
-        return handles if homes.count(self) == len(items) and all(handles) else None
+        return handles if len(handles) == len(items) else None
 
     def remove(self, handle: _weft.Handle) -> None:
         """Removes an item. A mesh, material, light or camera then stands alone again."""
