@@ -118,8 +118,9 @@ impl Order<'_> {
 /// Removes the one with the largest box, of those with such a number of items.
 fn take_largest(clusters: &mut Vec<Cluster>, counts: Range<usize>) -> Option<Cluster> {
     let eligible = clusters.iter().enumerate().filter(|(_, it)| counts.contains(&it.places.len()));
-    // The bits of positive floats are in their order.
-    let (index, _) = eligible.max_by_key(|(_, it)| it.aabb.half_area().to_bits())?;
+    // The bits of positive floats are in their order. Counts keep a pile of equal boxes balanced.
+    let size = |cluster: &Cluster| (cluster.aabb.half_area().to_bits(), cluster.places.len());
+    let (index, _) = eligible.max_by_key(|(_, cluster)| size(cluster))?;
     Some(clusters.swap_remove(index))
 }
 
