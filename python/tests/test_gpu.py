@@ -14,6 +14,8 @@ pytestmark = pytest.mark.gpu
 
 # About a tenth of a second, in a GPU's clock cycles.
 LONG_WAIT = 200_000_000
+# Over twice as many as weft keeps before it reuses their memory.
+MANY_LAYERS = 600
 ADDRESS_OF: dict[str, Callable[[Any], int]] = {
     "torch": lambda tensor: tensor.data_ptr(),
     "jax.numpy": lambda array: array.unsafe_buffer_pointer(),
@@ -50,7 +52,7 @@ def test_each_librarys_arrays_go_in(name: str) -> None:
 
 
 def test_a_dropped_tensor_is_left_alone_until_its_stream_has_read_it(torch: Any) -> None:
-    scene, copies = card_scene(), torch.zeros((150, 24, 32, 4), dtype=torch.uint8, device="cuda")
+    scene, copies = card_scene(), torch.zeros((MANY_LAYERS, 24, 32, 4), dtype=torch.uint8).cuda()
     renderer, stream = renderer_of(scene, dither=False), torch.cuda.Stream()
     expected = []
     for level, copy in enumerate(copies):
@@ -85,9 +87,11 @@ def test_each_library_waits_for_a_frame_that_is_still_being_traced(name: str) ->
 
 def test_a_tensor_may_outlive_the_stream_that_took_it() -> None:
     cupy, renderer = importlib.import_module("cupy"), renderer_of(card_scene())
-    for _ in range(100):
+    for _ in range(MANY_LAYERS):
         with cupy.cuda.Stream(non_blocking=True):
             color = cupy.from_dlpack(renderer.render(1)["color"])
+    # Only the stream that is gone waited for the frame.
+    cupy.cuda.Device().synchronize()
     assert_close(color.get(), cards())
 
 
