@@ -3,6 +3,7 @@
 mod denoising;
 mod display;
 mod neural;
+mod panes;
 mod stages;
 mod temporal;
 
