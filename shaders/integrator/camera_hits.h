@@ -17,7 +17,8 @@ INLINE void trace_camera_ray(const Launch& launch, u32 index) {
     Path path = {};
     Passage passage = {};
     start_path(launch, index, path, passage);
-    if (path.alive) camera_hit_at(launch, index) = trace_ray(launch.scene, path.ray, false);
+    // The hit is read before it is known whether the path lives.
+    camera_hit_at(launch, index) = path.alive ? trace_ray(launch.scene, path.ray, false) : Hit{};
 }
 
 }  // namespace weft
