@@ -47,14 +47,12 @@ impl Lights {
         lights.finish_motions();
         lights.lamp_nodes = lights.lamp_tree();
         lights.add_distant(scene.environment.as_ref());
-        let rare = |light: &abi::Light| {
-            light.traits & abi::LIGHT_KIND >= abi::LIGHT_QUADRIC
-                || light.traits & abi::LIGHT_VARIES != 0
-        };
-        // A textured emitter that seemed black is no entry, but may still shine outside the tree.
+        let is_punctual = |light: &abi::Light| light.traits & abi::LIGHT_KIND >= abi::LIGHT_POINT;
+        // Each textured emitter has UVs or a quadric. So has one that seemed black and is no entry,
+        // but may still shine outside the tree.
         let has_rare =
             !(lights.suns.is_empty() && lights.uvs.is_empty() && lights.quadrics.is_empty())
-                || lights.entries.iter().any(rare);
+                || lights.entries.iter().any(is_punctual);
         lights.features |= flag(!lights.entries.is_empty(), abi::FEATURE_LOCAL_LIGHTS)
             | flag(lights.entries.len() > 1, abi::FEATURE_LIGHT_TREE)
             | flag(has_rare, abi::FEATURE_RARE_LIGHTS);
