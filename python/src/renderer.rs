@@ -43,6 +43,13 @@ impl Device {
     fn reason(&self) -> Result<Option<String>> {
         Ok(self.0.get()?.reason().map(Into::into))
     }
+
+    /// A forked process has no compiler to wait for.
+    fn finish_compiling(&self, py: Python) {
+        if let Ok(device) = self.0.get() {
+            py.detach(|| device.finish_compiling());
+        }
+    }
 }
 
 #[derive(FromPyObject)]

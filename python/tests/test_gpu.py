@@ -2,7 +2,11 @@
 
 import gc
 import importlib
+import os
+import subprocess
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -112,3 +116,19 @@ def test_a_slow_pytorch_stage_runs_on_the_post_stream_before_the_frame_is_taken(
     assert span.on_post_stream and span.end - span.start > 0.05
     with pytest.raises(BufferError):
         torch.from_dlpack(kept[0])
+
+
+def test_python_may_end_while_kernels_are_being_compiled_for_a_renderer_that_lives_on() -> None:
+    script = """if True:
+        import threading, time
+        from support import *
+        scene = card_scene()
+        renderer = renderer_of(scene)
+        threading.Thread(target=lambda held=renderer: time.sleep(600), daemon=True).start()
+        scene.set_colors(scene.materials, [(0, 1, 0)])
+        renderer.render(1).stats
+        time.sleep(0.3)
+    """
+    uncached = os.environ | {"CUDA_CACHE_DISABLE": "1", "OPTIX_CACHE_MAXSIZE": "0"}
+    ended = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, env=uncached)
+    assert ended.returncode == 0

@@ -26,10 +26,14 @@ Backend: TypeAlias = Literal["auto", "optix", "cuda", "cpu"]
 SHORT_VIEW = 0.25
 """In seconds."""
 
-# Renderers on one device share its compiled kernels and its threads.
-open_device = functools.cache(_weft.Device)
-# A device waits for its compiler as it goes, which the driver's own clean-up must not overtake.
-atexit.register(open_device.cache_clear)
+
+@functools.cache
+def open_device(backend: Backend, gpu: int) -> _weft.Device:
+    """Renderers on one device share its compiled kernels and its threads."""
+    device = _weft.Device(backend, gpu)
+    # Python may end without dropping it, as when a daemon thread holds a renderer.
+    atexit.register(device.finish_compiling)
+    return device
 
 
 class Span(NamedTuple):

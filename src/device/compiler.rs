@@ -123,11 +123,15 @@ impl Compiler {
             background.extend(thread.map(|thread| (variant, thread)));
         }
     }
+
+    /// Waits for all that were started.
+    pub fn finish(&self) {
+        locked(&self.background).drain().for_each(|(_, thread)| drop(thread.join()));
+    }
 }
 
 impl Drop for Compiler {
-    /// A process that ended while the driver was compiling could crash in the driver's clean-up.
     fn drop(&mut self) {
-        locked(&self.background).drain().for_each(|(_, thread)| drop(thread.join()));
+        self.finish();
     }
 }

@@ -220,6 +220,13 @@ impl Device {
         self.active().compiler.start(Variant::General);
     }
 
+    /// Waits for all compiling in the background. A process that ends while the driver compiles may
+    /// crash, so call this if it might end before the last clone of the device is dropped.
+    pub fn finish_compiling(&self) {
+        self.compiler.finish();
+        self.active().compiler.finish();
+    }
+
     /// Whether the kernels that [`Device::prepare_for_any_scene`] asks for are ready. On the CPU
     /// they always are. Only tests have a use for it, so it is no part of the stable interface.
     #[doc(hidden)]
