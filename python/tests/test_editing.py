@@ -48,6 +48,20 @@ def test_many_objects_change_in_one_call() -> None:
     assert_close(picture(renderer_of(scene)), expected)
 
 
+def test_the_same_list_follows_its_items_into_and_out_of_scenes() -> None:
+    scene, other = dark_scene(), dark_scene()
+    objects = [add_card(scene)]
+    materials = [objects[0].material]
+    scene.set_colors(materials, [GREEN])
+    other.add_mesh(VERTICES, FACES, materials[0])
+    scene.set_colors(materials, [BLUE])
+    assert_close(middle(renderer_of(other)), BLUE)
+    scene.set_transforms(objects, [np.eye(4)])
+    scene.remove(objects[0])
+    with pytest.raises(ValueError, match="not in this scene"):
+        scene.set_transforms(objects, [np.eye(4)])
+
+
 def test_a_mesh_deforms_for_all_its_instances() -> None:
     scene, mesh = dark_scene(), weft.Mesh(VERTICES / 2, [[0, 1, 2, 3]])
     for x, color in [(-1, RED), (1, BLUE)]:

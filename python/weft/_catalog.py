@@ -1,8 +1,9 @@
 """Which Python object stands for which of a scene's items."""
 
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 from weakref import WeakValueDictionary
 
 from . import _weft
@@ -22,6 +23,8 @@ class Catalog:
         # Meshes and materials that came in with an object, and go when no object uses them.
         self._implied: set[_weft.Handle] = set()
         self._listings: dict[str, list[_weft.Handle]] = {}
+        self.memberships = 0
+        """Counts how often one of its items has joined or left a scene."""
 
     def handles(self, kind: str) -> list[_weft.Handle]:
         """Those of all items of a kind. They are kept, so that `scene.objects[i]` is quick."""
@@ -71,19 +74,6 @@ class Catalog:
             raise SettingError(f"{item!r} is not in this scene")
         return handle
 
-    def handles_of(self, items: Iterable[Item[Any]]) -> list[_weft.Handle]:
-        """The same for many."""
-        items = list(items)
-        return self.sole_handles_of(items) or [self.handle_of(item) for item in items]
-
-    def sole_handles_of(self, items: Sequence[Item[Any]]) -> list[_weft.Handle] | None:
-        """Those at once, if all the items are in this scene and in no other."""
-        try:
-            handles = [it._sole_handle for it in items if it._sole_handle and it._home is self]
-        except AttributeError:
-            return None
-        return handles if len(handles) == len(items) else None
-
     def remove(self, handle: _weft.Handle) -> None:
         """Removes an item. A mesh, material, light or camera then stands alone again."""
         item = self._items.get(handle)
@@ -102,3 +92,25 @@ class Catalog:
             if not isinstance(part, str) and part in self._implied:
                 with suppress(SettingError):
                     self.remove(part)
+
+
+class Roster:
+    """The items of a scene that a call has named. A loop names the same ones at each step."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog, self._memberships = catalog, catalog.memberships
+        self.items: list[Any] = []
+        self.handles: list[_weft.Handle] = []
+        self.shared: list[int] = []
+        """The places in the list of those that are in other scenes too."""
+
+    def of(self, items: Iterable[Item[Any]]) -> Self:
+        """That of these items, which must be in the scene: this one, if it still serves."""
+        named, catalog = list(items), self._catalog
+        is_known = len(named) == len(self.items) and all(map(operator.is_, named, self.items))
+        if is_known and self._memberships == catalog.memberships:
+            return self
+        roster = type(self)(catalog)
+        roster.items, roster.handles = named, [catalog.handle_of(item) for item in named]
+        roster.shared = [index for index, item in enumerate(named) if len(item._places) > 1]
+        return roster

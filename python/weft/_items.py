@@ -32,14 +32,12 @@ class Value(Generic[Native]):
     Its value is read from the first scene that it joined, and changes go to all of them.
     """
 
-    __slots__ = ("__weakref__", "_alone", "_home", "_places", "_sole_handle")
+    __slots__ = ("__weakref__", "_alone", "_home", "_places")
 
     def __init__(self, value: Native | None) -> None:
         self._alone = value
         self._home: Catalog | None = None
         self._places: WeakKeyDictionary[Catalog, Place] = WeakKeyDictionary()
-        # A shortcut for bulk edits: its handle in `_home`, unless another scene has had it too.
-        self._sole_handle: _weft.Handle | None = None
 
     @classmethod
     def _of(cls, value: Native | None) -> Self:
@@ -51,12 +49,13 @@ class Value(Generic[Native]):
         self._places[catalog] = place
         if self._home is None:
             self._alone, self._home = None, catalog
-        is_sole = len(self._places) == 1
-        self._sole_handle = place.handle if is_sole and isinstance(place, Listed) else None
+        for known in self._places:
+            known.memberships += 1
 
     def _leave(self, catalog: Catalog, value: Native | None) -> None:
+        for known in self._places:
+            known.memberships += 1
         del self._places[catalog]
-        self._sole_handle = None
         if self._home is catalog:
             self._home = next(iter(self._places), None)
             self._alone = value if self._home is None else None

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from . import _arrays, _weft
 from ._arrays import Doubles, Path
 from ._camera import Camera
-from ._catalog import Catalog
+from ._catalog import Catalog, Roster
 from ._curves import Curves, Points
 from ._errors import SceneWarning, expect
 from ._items import Item, Items
@@ -42,7 +42,15 @@ class Scene:
     studio until it gets a light, a glowing material or an environment.
     """
 
-    __slots__ = ("__weakref__", "_camera", "_catalog", "_environment", "_native")
+    __slots__ = (
+        "__weakref__",
+        "_camera",
+        "_catalog",
+        "_colored",
+        "_environment",
+        "_moved",
+        "_native",
+    )
 
     def __init__(self) -> None:
         self._adopt(_weft.Scene())
@@ -51,6 +59,7 @@ class Scene:
         self._native, self._catalog = native, Catalog(native)
         self._camera = Slot(self._catalog, Camera, SlotPlace("camera"))
         self._environment = Slot(self._catalog, Environment, SlotPlace("environment"))
+        self._moved = self._colored = Roster(self._catalog)
         return self
 
     @classmethod
@@ -204,20 +213,17 @@ class Scene:
 
     def set_transforms(self, objects: Iterable[Object], transforms: ArrayLike) -> None:
         """Moves many objects at once, to an array of the shape (N, 4, 4). It beats a loop."""
-        handles = self._catalog.handles_of(objects)
-        array = _arrays.finite(transforms, (len(handles), 4, 4), "transforms", np.float64)
-        self._native.set_transforms(handles, array)
+        moved = self._moved = self._moved.of(objects)
+        array = _arrays.finite(transforms, (len(moved.items), 4, 4), "transforms", np.float64)
+        self._native.set_transforms(moved.handles, array)
 
     def set_colors(self, materials: Iterable[Material], colors: ArrayLike) -> None:
         """Gives many materials a plain colour at once, from an array of the shape (N, 3)."""
-        materials = list(materials)
-        array = _arrays.finite(colors, (len(materials), 3), "colors", np.float64)
-        unshared = self._catalog.sole_handles_of(materials)
-        self._native.set_colors(unshared or self._catalog.handles_of(materials), array)
-        if unshared is None:
-            for index, material in enumerate(materials):
-                if len(material._places) > 1:
-                    material.color = array[index]
+        colored = self._colored = self._colored.of(materials)
+        array = _arrays.finite(colors, (len(colored.items), 3), "colors", np.float64)
+        self._native.set_colors(colored.handles, array)
+        for index in colored.shared:
+            colored.items[index].color = array[index]
 
     @property
     def objects(self) -> Items[Object]:
