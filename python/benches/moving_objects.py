@@ -1,6 +1,6 @@
 """Moves and recolours 100 objects and renders them to a tensor, in a loop, beside Mitsuba 3.
 
-python moving_objects.py [--cpu] [--steps N] [--seconds S] [CONTENDER...]
+python moving_objects.py [--cpu] [--steps N] [--seconds S] [--rings N] [CONTENDER...]
 
 Each contender runs two loops, which both add up the pictures' means on the device. One waits for
 that sum after every step, and the other only at its end, as a training loop does.
@@ -27,10 +27,12 @@ FLOOR = np.array([[-20, 0, -20], [-20, 0, 20], [20, 0, 20], [20, 0, -20]], np.fl
 FLOOR_FACES = np.array([[0, 1, 2], [0, 2, 3]])
 # From (COUNT, 4, 4) transforms, (COUNT, 3) colours and a seed, to the picture.
 Step = Callable[[NDArray[Any], NDArray[Any], int], torch.Tensor]
+Mesh = tuple[NDArray[Any], NDArray[Any]]
 
 
-def torus(around: int = 32, across: int = 16) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The vertices and the 1,024 triangles of each object."""
+def torus(around: int) -> Mesh:
+    """The vertices and the triangles of each object, which are the square of its rings."""
+    across = around // 2
     i, j = np.indices((around, across)).reshape(2, -1)
     u, v = 2 * np.pi * i / around, 2 * np.pi * j / across
     radius = 0.4 + 0.15 * np.cos(v)
@@ -49,9 +51,9 @@ def random_states(count: int) -> list[tuple[NDArray[Any], NDArray[Any]]]:
     return list(zip(transforms, random.random((count, COUNT, 3)), strict=True))
 
 
-def weft_step(cpu: bool, *, attributes: bool) -> Step:
+def weft_step(shape: Mesh, cpu: bool, *, attributes: bool) -> Step:
     """With one call for all objects, or with a loop over their attributes."""
-    scene, mesh = weft.Scene(), weft.Mesh(*torus())
+    scene, mesh = weft.Scene(), weft.Mesh(*shape)
     scene.camera = weft.Camera.look_at(EYE, TARGET, UP, fov=FOV)
     scene.environment = weft.Environment(1)
     scene.add_mesh(FLOOR, FLOOR_FACES, weft.Material("diffuse", color=0.5))
@@ -72,14 +74,14 @@ def weft_step(cpu: bool, *, attributes: bool) -> Step:
     return step
 
 
-def mitsuba_step(cpu: bool, *, merged: bool, frozen: bool) -> Step:
+def mitsuba_step(shape: Mesh, cpu: bool, *, merged: bool, frozen: bool) -> Step:
     """With 100 instances and BSDFs, or with one mesh whose vertices PyTorch moves and colours."""
     import drjit as dr
     import mitsuba
 
     mi: Any = mitsuba
     mi.set_variant("llvm_ad_rgb" if cpu else "cuda_ad_rgb")
-    vertices, faces = torus()
+    vertices, faces = shape
 
     def mesh(vertices: NDArray[Any], faces: NDArray[Any], reflectance: object) -> Any:
         properties = mi.Properties()
@@ -147,7 +149,7 @@ def mitsuba_step(cpu: bool, *, merged: bool, frozen: bool) -> Step:
     return step
 
 
-CONTENDERS: dict[str, Callable[[bool], Step]] = {
+CONTENDERS: dict[str, Callable[[Mesh, bool], Step]] = {
     "weft": functools.partial(weft_step, attributes=False),
     "weft-attributes": functools.partial(weft_step, attributes=True),
     "mitsuba": functools.partial(mitsuba_step, merged=False, frozen=False),
@@ -188,19 +190,21 @@ def main() -> None:
     parser.add_argument("--cpu", action="store_true")
     parser.add_argument("--seconds", type=float, default=2)
     parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--rings", type=int, default=32, help="of each torus")
     arguments = parser.parse_args()
+    shape = torus(arguments.rings)
 
     print(f"{'steps a second':22} {'waiting':>8} {'not waiting':>12} {'differs by':>11}")
     first = None
     for name in arguments.contenders:
-        step = CONTENDERS[name](arguments.cpu)
+        step = CONTENDERS[name](shape, arguments.cpu)
         rates = [steps_a_second(step, arguments.seconds, waiting=it) for it in (True, False)]
         coarse = torch.nn.functional.avg_pool2d(step(*STATES[1], 0).permute(2, 0, 1), 16)
         first = coarse if first is None else first
         difference = (coarse - first).abs().max()
         print(f"{name:22} {rates[0]:8.1f} {rates[1]:12.1f} {difference:11.3f}", flush=True)
 
-    step = CONTENDERS["weft"](arguments.cpu)
+    step = CONTENDERS["weft"](shape, arguments.cpu)
     for number in range(1, arguments.steps + 1):
         take_step(step, number)
         if number % 1000 == 0:
