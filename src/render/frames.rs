@@ -222,7 +222,10 @@ impl Frames {
     /// a tail. Since the end of a pass cuts many launches short, they may outlast the time between two
     /// previews, but not while those are late.
     pub fn launch_seconds(&self, rate: f64, now: f64) -> f64 {
-        let owed = ((now - self.next_preview.unwrap_or(0.0)) * rate).clamp(0.0, MOST_OWED - 1.0);
+        // On the serial schedule, the preview that goes with this launch has been taken already.
+        let to_take = f64::from(self.schedule == Schedule::Overlap);
+        let late = (now - self.next_preview.unwrap_or(0.0)) * rate;
+        let owed = (late - to_take).clamp(0.0, MOST_OWED - 1.0);
         (1.35 - 0.35 * owed) / rate
     }
 
