@@ -79,7 +79,7 @@ struct Estimate {
     u32 wanted;
 };
 
-/// An entry of the list of pixels that a pass refines.
+/// An entry of the list of pixels that a pass refines. Those of one pixel follow each other.
 struct alignas(VECTOR_ALIGNMENT) Task {
     Word x;
     Word y;
@@ -92,18 +92,21 @@ constexpr u32 THRESHOLD_STEPS = 64;
 constexpr u32 METER_BINS = 128;
 /// The most samples that a pixel takes in one pass.
 constexpr u32 MOST_PASS_SAMPLES = 1024;
+/// The powers of two up to that.
+constexpr u32 ALLOWANCE_CLASSES = 11;
 
 /// What the host learns after each launch.
 struct Report {
     /// Paths traced, and those dropped as NaN or infinite, since the film was started or restored.
     u64 traced;
     u64 non_finite;
-    /// Passes finished since then, and the length of the last one's list.
+    /// Passes finished since then, and the pixels of the last.
     u32 passes;
     u32 last_pass_pixels;
-    /// The current pass's list; 0 when nothing is left to do.
+    /// The current pass's pixels, and the length of its list; 0 when nothing is left to do.
     u32 pixels;
-    /// How many of its entries are done.
+    u32 entries;
+    /// How many entries are done.
     u32 cursor;
     /// The most samples that each entry takes.
     u32 samples;
@@ -117,6 +120,7 @@ struct Report {
     float exposure;
     /// About how many paths are still to be traced.
     float remaining;
+    u32 padding;
 };
 
 /// The loop's state. It lives on the device, so that no stage waits for the host.
@@ -128,14 +132,17 @@ struct Control {
     u32 next_path;
     /// Becomes 1 when the launch's tail begins, in which it leaves more and more of a GPU idle.
     u32 in_tail;
-    u32 padding;
     /// Whether a pass has just ended, so that the selection kernels have work.
     u32 selecting;
     u32 list_length;
-    /// Unfinished pixels by the step at which they become active; then capped pixels.
-    u32 steps[THRESHOLD_STEPS + 1];
-    /// Listed pixels by the logarithm of their allowance.
-    u32 allowances[31];
+    /// The most samples that a pixel takes in the pass that is being listed.
+    u32 most_samples;
+    /// Pixels that the sample limit has stopped.
+    u32 capped;
+    u32 padding;
+    /// Unfinished pixels by the step at which they become active, and within that by the logarithm
+    /// of their allowance.
+    u32 waiting[THRESHOLD_STEPS * ALLOWANCE_CLASSES];
     /// Unfinished pixels by the logarithm of the samples that they seem to need.
     u32 needs[32];
     u32 meter[METER_BINS];
@@ -178,6 +185,9 @@ struct FilmView {
     u32 is_hard;
     u32 padding;
 };
+
+/// The CPU's threads take this many neighbouring paths at a time.
+constexpr u32 SHARE_PATHS = 512;
 
 /// The arguments of the tracing kernels.
 struct alignas(16) Launch {

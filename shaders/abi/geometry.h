@@ -113,14 +113,15 @@ struct alignas(16) Part {
 /// "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs").
 struct alignas(16) BvhNode {
     Stored<Vec3> origin;
-    /// A byte an axis: the float exponent of one quantisation step.
-    u32 exponents;
+    /// The lengths of 2^16 quantisation steps, which are powers of two: the top halves of the
+    /// floats for x and, above that, y.
+    u32 steps_xy;
     u32 first_child;
     u32 first_primitive;
     /// Bit 24 + i: child i is a node. Bit 8k + i: it holds more than k primitives.
     /// Primitives are stored in the order of these bits.
     u32 contents;
-    u32 padding;
+    float steps_z;
     /// For x, y and z in turn: the eight low planes, then the eight high ones.
     u32 planes[12];
 };
@@ -136,8 +137,8 @@ constexpr u32 PRIMITIVE_INSTANCE = 1 << 3;
 /// The entry is a `CurvePiece`.
 constexpr u32 PRIMITIVE_CURVE = 1 << 4;
 
-/// A leaf's entry. In place of a triangle's corners, an instance has the centre of its box, half of
-/// that box's sides, and the radius of a sphere about that centre.
+/// A leaf's entry. In place of a triangle's corners, an instance has its hull: a centre, the normal
+/// of a slab, and then a sphere's radius and half of the slab's thickness.
 struct alignas(16) BvhPrimitive {
     Stored<Vec3> a;
     u32 index;

@@ -42,45 +42,47 @@ INLINE Pixel empty_pixel() {
     return pixel;
 }
 
-/// Adds the first `count` samples of the launch's entry number `entry`.
-INLINE void add_samples(const FilmView& film, Pixel& pixel, u32 entry, u32 count) {
-    Report& pass = film.control->report;
+/// Adds `count` samples, from the first of the launch's entry number `entry` on. Those that are
+/// not finite count as black, and in `report`.
+INLINE void add_samples(const FilmView& film, Pixel& pixel, u32 entry, u32 count, Report& report) {
+    const Report& pass = film.control->report;
     const Sample* samples = film.samples + entry * pass.samples;
     float exposure = pass.exposure;
     for (u32 i = 0; i < count; ++i) {
         const Sample& sample = load(samples + i);
         bool finite = is_finite(sample.color.radiance);
-        if (!finite) add_to(&pass.non_finite, 1);
+        if (!finite) add_to(&report.non_finite, 1);
         add_sample(film, pixel, sample, finite ? sample.color.radiance : splat(0));
         update_error(pixel, film.noise, exposure);
     }
 }
 
-/// Returns how many samples the launch's entry number `entry` took.
-INLINE u32 accumulate_entry(const FilmView& film, u32 entry) {
-    const Report& pass = film.control->report;
-    Task task = {};
-    if (film.initial) {
-        PixelPosition position = tiled_pixel(pass.cursor + entry, film.width, film.height);
-        task = {position.x, position.y, 0, 1};
-    } else {
-        task = load(film.tasks + pass.cursor + entry);
-    }
-    Pixel& stored = film.pixels[task.y * film.width + task.x];
-    // The initial pass overwrites, so starting again needs no pass to clear the film.
+/// The initial pass overwrites, so starting again needs no pass to clear the film.
+INLINE void accumulate_first(const FilmView& film, u32 entry) {
+    Report& pass = film.control->report;
+    PixelPosition at = tiled_pixel(pass.cursor + entry, film.width, film.height);
     Pixel pixel = empty_pixel();
-    if (!film.initial) pixel = stored;
-    u32 count = min(task.allowance, pass.samples);
-    add_samples(film, pixel, entry, count);
-    stored = pixel;
-    return count;
+    add_samples(film, pixel, entry, 1, pass);
+    film.pixels[at.y * film.width + at.x] = pixel;
 }
 
+/// A pixel's first entry in the launch adds the samples of its others too.
 INLINE void accumulate(const FilmView& film, u32 entry) {
-    if (entry >= film.control->launch_pixels) return;
-    u32 missing = film.control->report.samples - accumulate_entry(film, entry);
+    Report& pass = film.control->report;
+    u32 entries = film.control->launch_pixels;
+    if (entry >= entries) return;
+    if (film.initial) return accumulate_first(film, entry);
+    const Stored<Task>* tasks = film.tasks + pass.cursor;
+    auto place = [&](u32 of) { return tasks[of].y * film.width + tasks[of].x; };
+    u32 own = place(entry), last = entry;
+    if (entry > 0 && place(entry - 1) == own) return;
+    while (last + 1 < entries && place(last + 1) == own) ++last;
+    Pixel pixel = film.pixels[own];
+    add_samples(film, pixel, entry, (last - entry) * pass.samples + tasks[last].allowance, pass);
+    film.pixels[own] = pixel;
     // `end_launch` adds the launch's full size, so that most entries need no atomic.
-    if (missing != 0) add_to(&film.control->report.traced, u64(0) - missing);
+    u32 missing = pass.samples - tasks[last].allowance;
+    if (missing != 0) add_to(&pass.traced, u64(0) - missing);
 }
 
 }  // namespace weft

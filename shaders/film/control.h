@@ -9,9 +9,8 @@ namespace weft {
 
 INLINE void begin_selection(Control& control) {
     control.selecting = 1;
-    control.list_length = 0;
-    for (u32& bin : control.steps) bin = 0;
-    for (u32& bin : control.allowances) bin = 0;
+    control.list_length = control.capped = 0;
+    for (u32& bin : control.waiting) bin = 0;
     for (u32& bin : control.needs) bin = 0;
 }
 
@@ -25,7 +24,8 @@ INLINE void start_film(const FilmView& film, u32) {
     control.launch_pixels = control.selecting = 0;
     for (u32& bin : control.meter) bin = 0;
     if (film.initial) {
-        control.report.pixels = control.report.unfinished = film.width * film.height;
+        control.report.entries = film.width * film.height;
+        control.report.pixels = control.report.unfinished = control.report.entries;
     } else {
         begin_selection(control);
     }
@@ -46,7 +46,7 @@ INLINE void begin_launch(const FilmView& film, u32) {
     Control& control = *film.control;
     const Report& pass = control.report;
     bool stale = *static_cast<const volatile u32*>(film.newest_generation) != film.generation;
-    u32 left = stale ? 0 : pass.pixels - pass.cursor;
+    u32 left = stale ? 0 : pass.entries - pass.cursor;
     u32 most = max(film.launch_paths / pass.samples, 1u);
     // Equal shares leave no last launch that is too small to fill the device. The host sizes
     // those of the initial pass itself, since it must know where that pass ends.
@@ -60,7 +60,7 @@ INLINE void end_launch(const FilmView& film, u32) {
     Report& pass = control.report;
     pass.traced += u64(control.launch_pixels) * pass.samples;
     pass.cursor += control.launch_pixels;
-    if (control.launch_pixels == 0 || pass.cursor < pass.pixels) return;
+    if (control.launch_pixels == 0 || pass.cursor < pass.entries) return;
     pass.passes += 1;
     pass.last_pass_pixels = pass.pixels;
     begin_selection(control);
@@ -75,28 +75,14 @@ INLINE void adopt_metering(const FilmView& film, u32) {
     for (u32& bin : control.meter) bin = 0;
 }
 
-/// As many as fit a pass, so that a short list still fills the device, but no more than most
-/// listed pixels may take. Paths that go unused cost the CPU little, so with no noise target it
-/// lets the noisiest pixels keep up.
-INLINE u32 samples_for_pass(const FilmView& film) {
-    const Control& control = *film.control;
-    u32 length = control.list_length, exponent = 0;
-    u32 cut_short = WEFT_GPU || film.noise > 0 ? length / 4 : 0;
-    for (u32 within = control.allowances[0]; within < length - cut_short;) {
-        within += control.allowances[++exponent];
-    }
-    return 1u << min(exponent, top_bit(film.pass_paths / max(length, 1u) | 1));
-}
-
 /// Starts the pass that selection prepared, if it ran, and reports to the host.
 INLINE void report_launch(const FilmView& film, u32) {
     Control& control = *film.control;
     Report& report = control.report;
     if (control.selecting) {
         control.selecting = 0;
-        report.pixels = control.list_length;
+        report.entries = control.list_length;
         report.cursor = 0;
-        report.samples = samples_for_pass(film);
         report.remaining = 0;
         for (u32 bin = 0; bin < 32; ++bin) {
             report.remaining += float(control.needs[bin]) * 1.44f * exp2f(float(bin));

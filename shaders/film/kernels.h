@@ -1,7 +1,7 @@
 // The kernels that work on the film. The includer defines WEFT_KERNEL.
 #include "film/accumulate.h"
 #include "film/control.h"
-#include "film/select.h"
+#include "film/listing.h"
 #include "film/single_launch.h"
 #include "film/snapshot.h"
 
@@ -16,11 +16,10 @@ WEFT_KERNEL(adopt_metering, FilmView)
 WEFT_KERNEL(rejudge_pixels, FilmView)
 WEFT_KERNEL(estimate_errors, FilmView)
 WEFT_KERNEL(rank_pixels, FilmView)
-WEFT_KERNEL(choose_threshold, FilmView)
+WEFT_KERNEL(plan_pass, FilmView)
 WEFT_KERNEL(compact_list, FilmView)
 WEFT_KERNEL(report_launch, FilmView)
-WEFT_KERNEL(begin_single_launch, FilmView)
+WEFT_KERNEL(plan_single_launch, FilmView)
 WEFT_KERNEL(accumulate_single_launch, FilmView)
-WEFT_KERNEL(end_single_launch, FilmView)
 WEFT_KERNEL(take_snapshot, SnapshotArguments)
 WEFT_KERNEL(clear_stop_flags, SnapshotView)

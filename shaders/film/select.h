@@ -1,4 +1,4 @@
-// Chooses the pixels of the next pass.
+// Ranks the pixels for the next pass.
 //
 // Two questions are kept apart. How many samples a pixel ends with depends only on its own samples
 // and its neighbours', never on the order of passes. Which unfinished pixels go next depends on a
@@ -66,28 +66,39 @@ INLINE void meter_film(const FilmView& film, u32 index) {
     meter_luminance(film.control->meter, mean_luminance(pixel));
 }
 
-/// A pixel's estimate, dilated: an estimate from one pixel alone misses light that is seldom found.
-INLINE Estimate dilated_estimate(const FilmView& film, PixelPosition at) {
-    Estimate result = {0, 0};
-    u32 own = at.y * film.width + at.x;
+/// Calls `visit(index, across, down)` for the 5×5 pixels around one, with their distances from it.
+template <class Visit>
+INLINE void each_around(const FilmView& film, PixelPosition at, Visit visit) {
     UNROLL for (i32 dy = -2; dy <= 2; ++dy) {
         u32 row = clamp(i32(at.y) + dy, 0, i32(film.height) - 1) * film.width;
-        float in_row = 0;
         UNROLL for (i32 dx = -2; dx <= 2; ++dx) {
-            u32 index = row + clamp(i32(at.x) + dx, 0, i32(film.width) - 1);
-            Estimate other = film.estimates[index];
-            if (index == own && follows_neighbours(film)) other.variance = 0;
-            i32 across = max(dx, -dx), down = max(dy, -dy), ring = max(across, down);
-            in_row += other.variance * float(3 - across);
-            // Each ring further out follows with fewer samples.
-            result.wanted = max(result.wanted, other.wanted >> (ring == 0 ? 0 : 2 * ring - 1));
+            visit(row + clamp(i32(at.x) + dx, 0, i32(film.width) - 1), max(dx, -dx), max(dy, -dy));
         }
-        result.variance += in_row * (float(3 - max(dy, -dy)) / 81);
     }
+}
+
+/// An estimate from one pixel alone misses light that is seldom found.
+INLINE float dilated_variance(const FilmView& film, PixelPosition at) {
+    u32 own = at.y * film.width + at.x;
+    bool counts_own = !follows_neighbours(film);
+    float by_row[3] = {};
+    each_around(film, at, [&](u32 index, i32 across, i32 down) INLINED {
+        if (counts_own || index != own)
+            by_row[down] += film.estimates[index].variance * float(3 - across);
+    });
+    float mean = (3 * by_row[0] + 2 * by_row[1] + by_row[2]) * (1.0f / 81);
     // Samples remove most error where some has already occurred, so the pixel's own counts extra.
-    if (film.noise == 0 && !follows_neighbours(film))
-        result.variance = lerp(result.variance, film.estimates[own].variance, 0.3f);
-    return result;
+    return film.noise == 0 && counts_own ? lerp(mean, film.estimates[own].variance, 0.3f) : mean;
+}
+
+/// The samples that a pixel's neighbours want of it. Each ring further out follows with fewer.
+INLINE u32 dilated_wanted(const FilmView& film, PixelPosition at) {
+    u32 wanted = 0;
+    each_around(film, at, [&](u32 index, i32 across, i32 down) INLINED {
+        i32 ring = max(across, down);
+        wanted = max(wanted, film.estimates[index].wanted >> (ring == 0 ? 0 : 2 * ring - 1));
+    });
+    return wanted;
 }
 
 /// The first step at which a pixel is active. Towards a noise target the worst errors go first.
@@ -110,10 +121,12 @@ INLINE void rank_pixels(const FilmView& film, u32 index) {
     u32 wanted = NONE, step = 0;
     float need = FAR_AWAY;
     if (is_judged(film, count)) {
-        Estimate estimate = dilated_estimate(film, at);
-        wanted = estimate.wanted;
-        step = step_for(film, estimate.variance, count);
-        if (film.noise > 0) need = max(estimate.variance / square(film.noise), float(wanted));
+        float variance = dilated_variance(film, at);
+        step = step_for(film, variance, count);
+        if (film.noise > 0) {
+            wanted = dilated_wanted(film, at);
+            need = max(variance / square(film.noise), float(wanted));
+        }
     }
     // Counts stop at each power of two, where the sampler is at its best.
     u32 target = min(min(wanted, film.sample_limit), 2u << top_bit(count));
@@ -124,44 +137,12 @@ INLINE void rank_pixels(const FilmView& film, u32 index) {
         target = film.sample_limit;
     u32 allowance = target > count ? min(target - count, MOST_PASS_SAMPLES) : 0;
     film.ranks[index] = step << ALLOWANCE_BITS | allowance;
-    if (wanted > count) count_into(control.steps, allowance > 0 ? step : THRESHOLD_STEPS);
-    if (allowance > 0)
-        count_into(control.needs,
-                   top_bit(u32(min(need, float(film.sample_limit)) - float(count)) | 1));
-}
-
-/// Lowers the threshold if too few pixels are above it.
-INLINE void choose_threshold(const FilmView& film, u32) {
-    Control& control = *film.control;
-    if (!control.selecting) return;
-    Report& report = control.report;
-    u32 unfinished = 0, active = 0;
-    float mean_priority = 0;
-    for (u32 step = 0; step < THRESHOLD_STEPS; ++step) {
-        unfinished += control.steps[step];
-        if (step <= report.step) active += control.steps[step];
-        mean_priority += float(control.steps[step]) * exp2f(-float(step));
+    if (allowance == 0) {
+        if (wanted > count) count_into(&control.capped, 0);
+        return;
     }
-    mean_priority /= float(max(unfinished, 1u));
-    // It stays near the mean, or a frame that is mostly clean background would drag it to nothing.
-    while (active < unfinished && control.steps[0] == 0 &&
-           (active == 0 ||
-            (active < unfinished / 6 && exp2f(1 - float(report.step)) > mean_priority))) {
-        active += control.steps[++report.step];
-    }
-    report.unfinished = unfinished;
-    report.capped = control.steps[THRESHOLD_STEPS];
-}
-
-INLINE void compact_list(const FilmView& film, u32 index) {
-    Control& control = *film.control;
-    if (!control.selecting) return;
-    u32 rank = film.ranks[index], allowance = rank & ((1u << ALLOWANCE_BITS) - 1);
-    if (allowance == 0 || rank >> ALLOWANCE_BITS > control.report.step) return;
-    PixelPosition at = tiled_pixel(index, film.width, film.height);
-    u32 count = film.pixels[at.y * film.width + at.x].count;
-    film.tasks[append_to(&control.list_length)] = {at.x, at.y, count, allowance};
-    count_into(control.allowances, top_bit(2 * allowance - 1));
+    count_into(control.waiting, step * ALLOWANCE_CLASSES + top_bit(2 * allowance - 1));
+    count_into(control.needs, top_bit(u32(min(need, float(film.sample_limit)) - float(count)) | 1));
 }
 
 /// After a change of limits, or on a restored film: judges each pixel against the present target.

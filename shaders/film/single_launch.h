@@ -7,7 +7,8 @@
 namespace weft {
 
 /// Lists every pixel with all its samples. The first thread also sets up the pass and its launch.
-INLINE void begin_single_launch(const FilmView& film, u32 index) {
+/// That holds for all later pictures with this size, sample limit and exposure.
+INLINE void plan_single_launch(const FilmView& film, u32 index) {
     PixelPosition at = tiled_pixel(index, film.width, film.height);
     film.tasks[index] = {at.x, at.y, 0, film.sample_limit};
     if (index > 0) return;
@@ -19,20 +20,13 @@ INLINE void begin_single_launch(const FilmView& film, u32 index) {
     control.next_path = 0;
 }
 
+/// The host knows all of the report but the samples that are dropped, which this adds to it.
 INLINE void accumulate_single_launch(const FilmView& film, u32 entry) {
     Task task = load(film.tasks + entry);
     Pixel pixel = empty_pixel();
-    add_samples(film, pixel, entry, film.sample_limit);
+    add_samples(film, pixel, entry, film.sample_limit, *film.report);
     film.pixels[task.y * film.width + task.x] = pixel;
-}
-
-/// Reports that the sample limit has stopped every pixel.
-INLINE void end_single_launch(const FilmView& film, u32) {
-    Report& report = film.control->report;
-    report.passes = 1;
-    report.last_pass_pixels = report.capped = film.width * film.height;
-    report.traced = u64(report.capped) * film.sample_limit;
-    *film.report = report;
+    if (entry == 0) film.control->next_path = 0;
 }
 
 }  // namespace weft

@@ -39,6 +39,15 @@ struct Ray {
         return has_bits(select(from_camera(), kinds >> RAY_CAMERA, lighting_or_reflection), 1);
     }
 
+    /// Errs towards a hit.
+    INLINE Bool meets_sphere(Vec3 center, Real radius_squared) const {
+        Vec3 offset = center - origin;
+        Real along = clamp(dot(offset, direction), 0.0f, t_max);
+        // The second term covers the rounding of a far centre.
+        return length_squared(offset - direction * along) <=
+               radius_squared + 1e-10f * square(along);
+    }
+
     /// The ray to the same end from another origin.
     INLINE Ray restarted_at(Vec3 start) const {
         Vec3 way = direction * t_max + (origin - start);

@@ -14,9 +14,6 @@ namespace weft {
 /// New paths are started while fewer rays than this are ready.
 constexpr u32 WAVE_RAYS = WIDTH > 8 ? 256 : 128;
 
-/// A thread takes this many neighbouring paths at a time.
-constexpr u32 SHARE_PATHS = 512;
-
 /// Where a path is kept between two stages. It begins like a `RayQuery`, and is traced as one.
 struct alignas(64) PathSlot {
     Stored<Hit> hit;

@@ -30,11 +30,14 @@ INLINE void generate_rays(const Launch& launch) {
     ShadowRay shadow = {};
     while (true) {
         bool on_shadow = shadow.exists(), present = true;
+        u32 warp = __activemask();
         while (!on_shadow && !path.alive && has_more) {
             u32 index = one_each ? optix::launch_index() : atomicAdd(&launch.control->next_path, 1);
             if (index < size) start_path(launch, index, path, passage);
             has_more = index < size && !one_each;
         }
+        // Otherwise those that began a path may go on to trace by themselves.
+        __syncwarp(warp);
         if (!on_shadow && !path.alive) return;
         Hit hit = kept;
         if (on_shadow || !keeps_hit(launch.scene, passage.ahead)) {
@@ -43,6 +46,8 @@ INLINE void generate_rays(const Launch& launch) {
             reorder_by_hit(launch.scene, on_shadow, hit);
         }
         if (on_shadow) {
+            // They are the same, and so need one register.
+            shadow.index = path.index;
             resolve_shadow_ray(launch, shadow, occlusion_by(launch.scene, shadow, hit), hit);
             // OptiX would keep the ended ray through every traversal.
             if (!uses(launch.scene, FEATURE_CROSSINGS)) shadow.clear();

@@ -24,11 +24,13 @@ INLINE bool walk_with_warp(const SceneView& scene, const PathPool& pool, Errand 
     u32 busy = Ballot(walking).count(), nodes = 0;
     u32 few = max(busy, LANES_TO_TURN) - LANES_TO_TURN;
     do {
+        if (uses(scene, FEATURE_INSTANCES) && walking && !walk.is_aimed)
+            walk.aim(scene, pool.ray(errand));
         if (walking && walk.untested == 0) walk.visit_node(stack);
         while (Ballot(walk.untested != 0).count() * WARP_SIZE > busy * LANES_TO_TEST) {
             if (walk.untested != 0) walk.test_primitive(scene, stack);
         }
-        if (walking) walking = walk.resume(scene, [&] { return pool.ray(errand); }, stack);
+        if (walking) walking = walk.resume(scene, stack);
         busy = Ballot(walking).count();
     } while (busy > few && ++nodes < MOST_NODES_A_TURN);
     return walking;
@@ -42,31 +44,35 @@ INLINE u32 queue_paths(const PathPool& pool, bool chosen, Errand errand) {
     return before + lanes.count();
 }
 
+/// Goes on with an errand's ray from the walk's bookmark.
+INLINE void take_up(const SceneView& scene, const PathPool& pool, Errand errand, bool was_paused,
+                    Traversal& walk) {
+    Ray ray = pool.ray(errand);
+    Hit so_far = {ray.t_max, NONE, 0, {0, 0}};
+    if (was_paused) so_far = pool.hit<Access::Read>(errand, so_far);
+    walk.take_up(ray, so_far, errand & ERRAND_ANY_HIT);
+    // Without instances this is the only time, and the walk need not ask at each step.
+    if (!uses(scene, FEATURE_INSTANCES)) walk.aim(scene, ray);
+}
+
 /// Traces rays until `PoolCounters::paths_pushed` reaches `enough`, or this warp finds no more.
 INLINE void trace_with_warp(const SceneView& scene, const PathPool& pool, u32 enough,
                             PausedRay& paused, Pending* stack) {
     Errand& errand = paused.errand;
     Traversal walk = {paused.bookmark};
     u32 rays = pool.counters.rays_pushed, pushed = 0;
-    bool walking = false;
+    bool walking = errand != 0;
+    if (walking) take_up(scene, pool, errand, true, walk);
     do {
-        bool is_idle = errand == 0;
-        Ballot idle(is_idle);
+        Ballot idle(!walking);
         u32 place = add_for_warp(&pool.counters.rays_popped, idle.count()) + idle.rank();
-        if (is_idle && place < rays) errand = pool.to_trace[place];
-        if (Ballot(errand != 0).count() == 0) break;
-
+        if (!walking && place < rays) errand = pool.to_trace[place];
         bool has_ray = errand & (ERRAND_PATH_RAY | ERRAND_SHADOW_RAY);
         if (has_ray && !walking) {
-            Ray ray = pool.ray(errand);
-            Hit so_far = {ray.t_max, NONE, 0, {0, 0}};
-            if (is_idle) {
-                static_cast<Bookmark&>(walk) = AT_ROOT;
-            } else {
-                so_far = pool.hit<Access::Read>(errand, so_far);
-            }
-            walk.take_up(scene, ray, so_far, errand & ERRAND_ANY_HIT);
+            static_cast<Bookmark&>(walk) = AT_ROOT;
+            take_up(scene, pool, errand, false, walk);
         }
+        if (Ballot(errand != 0).count() == 0) break;
         walking = walk_with_warp(scene, pool, errand, has_ray, walk, stack);
 
         if (has_ray && !walking) pool.hit<Access::Write>(errand, walk.result());

@@ -14,14 +14,19 @@ namespace weft {
 struct MapCell {
     Vec4 top_left, top_right, bottom_left, bottom_right;
 
+    /// Of the top left corner.
+    static INLINE Word index_of(const EnvironmentView& map, Word column, Word row) {
+        return row * (map.columns + 1) + column;
+    }
+
     static INLINE MapCell at(const EnvironmentView& map, Word column, Word row) {
-        Word index = row * (map.columns + 1) + column;
+        Word index = index_of(map, column, row);
         auto corner = [&](u32 offset) { return gather(map.corners + offset, index); };
         return {corner(0), corner(1), corner(map.columns + 1), corner(map.columns + 2)};
     }
 
     static INLINE void expect(const EnvironmentView& map, Word column, Word row) {
-        Word index = row * (map.columns + 1) + column;
+        Word index = index_of(map, column, row);
         expect_gather(map.corners, index);
         expect_gather(map.corners + map.columns + 1, index);
     }

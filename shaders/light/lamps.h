@@ -31,15 +31,6 @@ INLINE LampHit intersect_lamp(const Light& lamp, const Ray& ray) {
     return {select(facing < 0 && within, distance, 0), normalize(area)};
 }
 
-/// Whether the ray comes within the node's sphere.
-INLINE Bool passes_near(const LampNode& node, const Ray& ray) {
-    Vec3 offset = node.center - ray.origin;
-    Real along = clamp(dot(offset, ray.direction), 0.0f, ray.t_max);
-    // The second term covers the rounding of a far centre.
-    return length_squared(offset - ray.direction * along) <=
-           node.radius_squared + 1e-10f * square(along);
-}
-
 struct LampLight {
     Rgb radiance;
     /// The distance to the first lamp; the ray's `t_max` if there is none.
@@ -54,7 +45,7 @@ CPU_OUTLINE LampLight light_from_lamps(const SceneView& scene, const Arrival& ar
     LampLight total = {splat(0), ray.t_max};
     for (u32 index = 0; index < lights.lamp_node_count;) {
         LampNode node = load(lights.lamp_nodes + index);
-        Bool near = passes_near(node, ray);
+        Bool near = ray.meets_sphere(node.center, node.radius_squared);
         index = any(near) ? index + 1 : common(node.skip);
         if (!any(near) || common(node.light) == NONE) continue;
         Light lamp = light_at(scene, load(lights.lights + common(node.light)), ray.time);

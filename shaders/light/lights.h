@@ -91,9 +91,7 @@ INLINE Bool may_find_light(const SceneView& scene, const Ray& ray) {
                                 FEATURE_CURVES | FEATURE_SCATTERING | FEATURE_MOTION;
     if (uses(scene, OTHER_LIGHT) || !uses(scene, FEATURE_LOCAL_LIGHTS)) return true;
     LightNode root = scene.lights.nodes[0];
-    Vec3 offset = root.center - ray.origin;
-    Vec3 gap = offset - ray.direction * max(dot(offset, ray.direction), 0.0f);
-    return length_squared(gap) <= 1.01f * root.radius_squared;
+    return ray.meets_sphere(root.center, 1.01f * root.radius_squared);
 }
 
 /// How a ray that finds a light was drawn.

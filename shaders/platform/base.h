@@ -8,7 +8,12 @@
 #define INLINED
 #define OUTLINE __noinline__
 // For long functions with several callers: a kernel that outgrows the instruction cache crawls.
+// Under OptiX a call costs more than that.
+#ifdef WEFT_OPTIX
+#define ONE_COPY INLINE
+#else
 #define ONE_COPY __noinline__
+#endif
 // For large branches, which would make one function too long for the CPU's compiler.
 #define CPU_OUTLINE INLINE
 #define UNROLL _Pragma("unroll")

@@ -16,12 +16,16 @@ INLINE u32 lanes_below() {
 INLINE void add_to(u64* counter, u64 amount) { atomicAdd(counter, amount); }
 INLINE void raise_to(u32* counter, u32 value) { atomicMax(counter, value); }
 
-/// Takes the next free place in a list. Neighbouring threads get neighbouring places.
-INLINE u32 append_to(u32* length) {
-    u32 peers = __activemask();
-    u32 rank = count_ones(peers & lanes_below());
-    u32 first = rank == 0 ? atomicAdd(length, count_ones(peers)) : 0;
-    return __shfl_sync(peers, first, __ffs(peers) - 1) + rank;
+/// Takes the next `count` free places in a list. Neighbouring threads get neighbouring places.
+INLINE u32 append_to(u32* length, u32 count) {
+    u32 peers = __activemask(), before = 0, total = 0;
+    for (u32 bit = 0; __any_sync(peers, count >> bit != 0); ++bit) {
+        u32 having = __ballot_sync(peers, count >> bit & 1);
+        before += count_ones(having & lanes_below()) << bit;
+        total += count_ones(having) << bit;
+    }
+    u32 first = (peers & lanes_below()) == 0 ? atomicAdd(length, total) : 0;
+    return __shfl_sync(peers, first, __ffs(peers) - 1) + before;
 }
 
 /// Adds one to `bins[bin]`, with one atomic for all of a warp's threads that share the bin.
@@ -75,7 +79,9 @@ INLINE void raise_to(u32* counter, u32 value) {
                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 }
-INLINE u32 append_to(u32* length) { return __atomic_fetch_add(length, 1, __ATOMIC_RELAXED); }
+INLINE u32 append_to(u32* length, u32 count) {
+    return __atomic_fetch_add(length, count, __ATOMIC_RELAXED);
+}
 INLINE void count_into(u32* bins, u32 bin) { bin_tally.add(bins + bin, 1); }
 
 /// Must run before a kernel's range counts as done.

@@ -22,7 +22,8 @@ struct Ballot {
 /// Adds to a counter once for the whole warp, and returns what it held.
 INLINE u32 add_for_warp(u32* counter, u32 amount) {
     u32 before = 0;
-    if (lanes_below() == 0) before = atomicAdd(counter, amount);
+    // The lane's number is 0 there. Without it, the compiler would sum over the lanes first.
+    if (lanes_below() == 0) before = atomicAdd(counter + threadIdx.x % WARP_SIZE, amount);
     return __shfl_sync(ALL_LANES, before, 0);
 }
 

@@ -10,12 +10,13 @@ namespace weft {
 /// Siblings that are still to be visited.
 struct alignas(8) Pending {
     u32 first;
-    /// For nodes, the top byte holds those to visit, nearest highest, and the low byte says which
-    /// children are nodes. With an empty top byte these are instances, one bit each.
+    /// For nodes, the top byte holds those to visit, and the low byte says which
+    /// children are nodes. With an empty top byte these are instances: the low byte holds those to
+    /// test, and the next all of the node's.
     u32 bits;
 };
 
-constexpr Pending ROOT_NODE = {0, 1u << 31};
+constexpr Pending ROOT_NODE = {0, 1 << 24};
 
 /// How far a ray has come in the tree. With its stack, the ray and its hit, that is all that must
 /// be kept while a traversal pauses.
@@ -30,15 +31,15 @@ struct Bookmark {
 
 constexpr Bookmark AT_ROOT = {ROOT_NODE, 0, 0, 0, 0, 0, NONE};
 
-/// Tests the box and the sphere that an instance's leaf holds, erring always towards a hit. That is
-/// far quicker than entering the instance.
-INLINE bool meets_hull(const BvhPrimitive& leaf, const Ray& ray, const BoxRay& boxes) {
-    Vec3 offset = leaf.a - ray.origin, middle = offset * boxes.inverse;
-    Vec3 half = leaf.b * abs(boxes.inverse) + abs(middle) * (8 * ROUNDING);
-    float enter = max(max_component(middle - half), 0.0f);
-    float leave = min(-max_component(-middle - half), ray.t_max);
-    float along = dot(offset, ray.direction) / length_squared(ray.direction);
-    Vec3 gap = offset - ray.direction * min(max(along, enter), leave);
+/// Tests the slab and the sphere that an instance's leaf holds, erring always towards a hit. That
+/// is far quicker than entering the instance.
+INLINE bool meets_hull(const BvhPrimitive& leaf, const Ray& ray) {
+    Vec3 offset = leaf.a - ray.origin, normal = leaf.b;
+    float height = dot(offset, normal), inverse = 1 / dot(ray.direction, normal);
+    float half = leaf.c.y + 16 * ROUNDING * dot(abs(offset), abs(normal));
+    float below = (height - half) * inverse, above = (height + half) * inverse;
+    float enter = max(min(below, above), 0.0f), leave = min(max(below, above), ray.t_max);
+    Vec3 gap = offset - ray.direction * min(max(dot(offset, ray.direction), enter), leave);
     float radius = leaf.c.x + 16 * ROUNDING * max_component(abs(offset));
     return enter <= leave && length_squared(gap) <= square(radius);
 }
@@ -48,8 +49,7 @@ struct Traversal : Bookmark {
     /// In the current block's space; `t_max` shrinks to the nearest hit.
     Ray ray;
     BoxRay boxes;
-    /// The octant whose order children are visited in.
-    u32 order;
+    ChildOrder order;
     RayProjection projection;
     const BvhNode* nodes;
     const BvhPrimitive* primitives;
@@ -59,23 +59,46 @@ struct Traversal : Bookmark {
     Hit hit;
     /// Whether the first hit ends it.
     bool any_hit;
+    /// Until it is, no node or primitive may be tested.
+    bool is_aimed;
 
     INLINE Hit result() const { return {ray.t_max, hit.primitive, hit.instance, hit.at}; }
 
-    INLINE void aim(Vec3 origin, Vec3 direction, const void* tree, const void* leaves) {
-        ray.origin = origin;
-        ray.direction = direction;
-        boxes = BoxRay::of(origin, direction);
-        projection = RayProjection::along(direction);
-        // What blocks a shadow ray is seldom the surface that it leaves, so it starts at the far
-        // end.
-        order = any_hit ? boxes.octant ^ 7 : boxes.octant;
-        nodes = static_cast<const BvhNode*>(tree);
-        primitives = static_cast<const BvhPrimitive*>(leaves);
-        later = nullptr;
+    /// Goes on from the bookmark. `so_far` is the nearest hit yet, or a miss at the ray's end.
+    INLINE void take_up(const Ray& world, const Hit& so_far, bool any) {
+        ray = world;
+        ray.t_max = so_far.distance;
+        hit = so_far;
+        any_hit = any;
+        is_aimed = false;
     }
 
-    INLINE void enter_slice(const Slices& slices) {
+    /// Takes the ray into the current block's space. It is a step of its own, so that a warp's rays
+    /// that begin, enter an instance or leave one all take it together.
+    INLINE void aim(const SceneView& scene, const Ray& world) {
+        ray.origin = world.origin;
+        ray.direction = world.direction;
+        nodes = static_cast<const BvhNode*>(scene.root.nodes);
+        primitives = static_cast<const BvhPrimitive*>(scene.root.primitives);
+        later = nullptr;
+        if (uses(scene, FEATURE_INSTANCES) && instance_depth != NONE) move_into_instance(scene);
+        boxes = BoxRay::of(ray.origin, ray.direction);
+        projection = RayProjection::along(ray.direction);
+        // What blocks a shadow ray is seldom the surface that it leaves, so it starts at the far
+        // end.
+        order = ChildOrder::along(boxes.inverse, any_hit);
+        is_aimed = true;
+    }
+
+    INLINE void move_into_instance(const SceneView& scene) {
+        Affine to_object = to_object_at(scene, scene.instances[instance], ray.time);
+        ray.origin = transform_point(to_object, ray.origin);
+        ray.direction = transform_vector(to_object, ray.direction);
+        const Block& block = scene.instances[instance].block;
+        nodes = static_cast<const BvhNode*>(block.nodes);
+        primitives = static_cast<const BvhPrimitive*>(block.primitives);
+        if (!deforms(scene, block)) return;
+        Slices slices = Slices::of(block, ray.time);
         Slice slice = load(slices.of_lane[0]);
         nodes = static_cast<const BvhNode*>(slice.nodes);
         primitives = static_cast<const BvhPrimitive*>(slice.primitives[0]);
@@ -83,37 +106,16 @@ struct Traversal : Bookmark {
         span = slices.span;
     }
 
-    /// Takes a ray in world space into the space of `instance`.
-    INLINE void aim_at_instance(const SceneView& scene) {
-        Affine to_object = to_object_at(scene, scene.instances[instance], ray.time);
-        const Block& block = scene.instances[instance].block;
-        aim(transform_point(to_object, ray.origin), transform_vector(to_object, ray.direction),
-            block.nodes, block.primitives);
-        if (deforms(scene, block)) enter_slice(Slices::of(block, ray.time));
-    }
-
-    /// Goes on from the bookmark. `so_far` is the nearest hit yet, or a miss at the ray's end.
-    INLINE void take_up(const SceneView& scene, const Ray& world, const Hit& so_far, bool any) {
-        ray = world;
-        ray.t_max = so_far.distance;
-        hit = so_far;
-        any_hit = any;
-        if (uses(scene, FEATURE_INSTANCES) && instance_depth != NONE) return aim_at_instance(scene);
-        aim(world.origin, world.direction, scene.root.nodes, scene.root.primitives);
-    }
-
     INLINE bool has_children() const { return children.bits >> 24 != 0; }
 
     INLINE void visit_node(Pending* stack) {
-        u32 bit = top_bit(children.bits);
-        u32 slot = (bit - 24) ^ order;
-        u32 index = children.first + count_ones(children.bits & ((1u << slot) - 1));
-        children.bits ^= 1u << bit;
+        u32 bit = order.first_of(children.bits);
+        u32 index = children.first + count_ones(children.bits & ((bit >> 24) - 1));
+        children.bits ^= bit;
         if (has_children()) stack[depth++] = children;
         const BvhNode& node = load(nodes + index);
         u32 met = intersect_children(node, boxes, ray.t_max);
-        children = {node.first_child,
-                    (nearest_first(met, order) & 0xFF000000u) | node.contents >> 24};
+        children = {node.first_child, (met & 0xFF000000u) | node.contents >> 24};
         first_primitive = node.first_primitive;
         contents = node.contents;
         untested = met & 0x00FFFFFFu;
@@ -125,24 +127,23 @@ struct Traversal : Bookmark {
         return count_ones(contents & (bit - 1));
     }
 
-    INLINE void enter_instance(const SceneView& scene, u32 index, Pending* stack) {
+    INLINE void enter_instance(u32 index, Pending* stack) {
         if (has_children()) stack[depth++] = children;
-        u32 others = 0;
-        while (untested != 0) others |= 1u << take_primitive();
-        if (others != 0) stack[depth++] = {first_primitive, others};
+        if (untested != 0) stack[depth++] = {first_primitive, untested | (contents & 255) << 8};
+        untested = 0;
         instance = index;
-        aim_at_instance(scene);
+        is_aimed = false;
         children = ROOT_NODE;
         instance_depth = depth;
     }
 
     INLINE void test_primitive(const SceneView& scene, Pending* stack) {
-        u32 rank = take_primitive();
-        BvhPrimitive leaf = load(primitives + first_primitive + rank);
+        u32 index = first_primitive + take_primitive();
+        BvhPrimitive leaf = load(primitives + index);
         if (uses(scene, FEATURE_MOTION) && later != nullptr)
-            leaf = entry_between(leaf, load(later + first_primitive + rank), span);
+            leaf = entry_between(leaf, load(later + index), span);
         if (uses(scene, FEATURE_INSTANCES) && leaf.flags & PRIMITIVE_INSTANCE) {
-            if (meets_hull(leaf, ray, boxes)) enter_instance(scene, leaf.index, stack);
+            if (meets_hull(leaf, ray)) enter_instance(leaf.index, stack);
             return;
         }
         Hit found;
@@ -169,21 +170,18 @@ struct Traversal : Bookmark {
     }
 
     /// Takes the next work off the stack, if the current is used up. False when there is none.
-    /// `world_ray()` gives the ray as it began.
-    template <class WorldRay>
-    INLINE bool resume(const SceneView& scene, WorldRay world_ray, const Pending* stack) {
+    INLINE bool resume(const SceneView& scene, const Pending* stack) {
         if (untested != 0 || has_children()) return true;
         if (depth == 0) return false;
         if (uses(scene, FEATURE_INSTANCES) && depth == instance_depth) {
-            Ray world = world_ray();
-            aim(world.origin, world.direction, scene.root.nodes, scene.root.primitives);
             instance_depth = NONE;
+            is_aimed = false;
         }
         children = stack[--depth];
         if (uses(scene, FEATURE_INSTANCES) && !has_children()) {
             first_primitive = children.first;
-            untested = children.bits;
-            contents = NONE;
+            untested = children.bits & 255;
+            contents = children.bits >> 8;
         }
         return true;
     }
@@ -193,11 +191,12 @@ struct Traversal : Bookmark {
 INLINE Hit trace_ray(const SceneView& scene, const Ray& ray, bool any_hit) {
     Pending stack[BVH_STACK_SIZE];
     Traversal walk = {AT_ROOT};
-    walk.take_up(scene, ray, {ray.t_max, NONE, 0, {0, 0}}, any_hit);
+    walk.take_up(ray, {ray.t_max, NONE, 0, {0, 0}}, any_hit);
     do {
+        if (!walk.is_aimed) walk.aim(scene, ray);
         if (walk.untested == 0) walk.visit_node(stack);
         if (walk.untested != 0) walk.test_primitive(scene, stack);
-    } while (walk.resume(scene, [&] { return ray; }, stack));
+    } while (walk.resume(scene, stack));
     return walk.result();
 }
 

@@ -8,16 +8,12 @@ namespace weft {
 /// A ray as the box test wants it.
 struct BoxRay {
     Vec3 origin, inverse;
-    /// Bits 2, 1, 0: whether the ray runs up the x, y, z axis.
-    u32 octant;
 
     static INLINE BoxRay of(Vec3 origin, Vec3 direction) {
         // A zero component becomes one too small to matter, so that no infinity arises.
         float least = max_component(abs(direction)) * 1e-12f;
         auto invert = [&](float d) { return 1 / copysignf(max(fabsf(d), least), d); };
-        Vec3 inverse = {invert(direction.x), invert(direction.y), invert(direction.z)};
-        return {origin, inverse,
-                u32(inverse.x > 0) << 2 | u32(inverse.y > 0) << 1 | (inverse.z > 0)};
+        return {origin, {invert(direction.x), invert(direction.y), invert(direction.z)}};
     }
 };
 
@@ -37,8 +33,8 @@ INLINE float plane_value(u32 word, u32 index) {
     return float_of(bits);
 }
 
-INLINE Slab slab_for(float node_origin, u32 exponent, float origin, float inverse) {
-    float step = float_of(exponent << 23) * (inverse * 65536);
+INLINE Slab slab_for(float node_origin, float steps, float origin, float inverse) {
+    float step = steps * inverse;
     float start = multiply_add(node_origin - origin, inverse, -step);
     float size = fabsf(start) + fabsf(step);
     return {step, multiply_add(size, -6 * ROUNDING, start),
@@ -54,9 +50,10 @@ INLINE float saturated_multiply_add(float a, float b, float c) {
 /// Distances are in units of `t_max`, so that a free saturation clips them to the ray.
 INLINE u32 children_met(const BvhNode& node, const BoxRay& ray, float t_max) {
     Vec3 inverse = ray.inverse * (BELOW_ONE / min(t_max, 1e15f));
-    Slab slabs[3] = {slab_for(node.origin.x, node.exponents & 255, ray.origin.x, inverse.x),
-                     slab_for(node.origin.y, node.exponents >> 8 & 255, ray.origin.y, inverse.y),
-                     slab_for(node.origin.z, node.exponents >> 16, ray.origin.z, inverse.z)};
+    Slab slabs[3] = {
+        slab_for(node.origin.x, float_of(node.steps_xy << 16), ray.origin.x, inverse.x),
+        slab_for(node.origin.y, float_of(node.steps_xy & 0xFFFF0000u), ray.origin.y, inverse.y),
+        slab_for(node.origin.z, node.steps_z, ray.origin.z, inverse.z)};
     bool up[3] = {inverse.x > 0, inverse.y > 0, inverse.z > 0};
     u32 met = 0;
     UNROLL for (i32 child = 7; child >= 0; --child) {
@@ -83,17 +80,28 @@ INLINE u32 intersect_children(const BvhNode& node, const BoxRay& ray, float t_ma
     return children_met(node, ray, t_max) * EACH_BYTE & node.contents;
 }
 
-/// Moves the top byte's bit i to bit i XOR octant. The builder places children so that the highest
-/// bit is then the nearest child.
-INLINE u32 nearest_first(u32 children, u32 octant) {
-    auto exchange = [&](u32 distance, u32 lower) {
-        u32 shift = octant & distance;
-        children = (children << shift & ~lower) | (children >> shift & lower);
-    };
-    exchange(1, 0x55555555u);
-    exchange(2, 0x33333333u);
-    exchange(4, 0x0F0F0F0Fu);
-    return children;
-}
+/// Which of a node's children a ray visits first. The builder places them so that a slot's bits 2,
+/// 1 and 0 say whether it is high in x, y and z.
+struct ChildOrder {
+    /// From the top byte down, the slots on the side that comes first in x, in y and in z.
+    u32 sides;
+
+    static INLINE ChildOrder along(Vec3 direction, bool from_far_end) {
+        u32 sides = (direction.x > 0 ? 0x0F000000u : 0xF0000000u) |
+                    (direction.y > 0 ? 0x330000u : 0xCC0000u) |
+                    (direction.z > 0 ? 0x5500u : 0xAA00u);
+        return {from_far_end ? ~sides : sides};
+    }
+
+    /// One bit of the top byte.
+    INLINE u32 first_of(u32 children) const {
+        children &= 0xFF000000u;
+        UNROLL for (u32 axis = 0; axis < 3; ++axis) {
+            u32 on_side = children & sides << 8 * axis;
+            if (on_side != 0) children = on_side;
+        }
+        return children;
+    }
+};
 
 }  // namespace weft

@@ -28,6 +28,12 @@ impl<T: Pod> Mailbox<T> {
         self.buffer.address()
     }
 
+    /// For a kernel to add to.
+    pub fn write(&mut self, value: T) {
+        // SAFETY: as in `read`.
+        unsafe { self.buffer.pointer::<T>().write_volatile(value) }
+    }
+
     /// The value that a kernel last wrote.
     pub fn read(&self) -> T {
         // SAFETY: the buffer holds a `T`. Whoever launches a kernel that writes it promises to

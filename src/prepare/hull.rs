@@ -4,18 +4,23 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use crate::scene::Bounds;
 
-/// A box, and a sphere about its centre, each of which holds all of some shapes.
+/// A box, and a sphere and a slab about its centre, each of which holds all of some shapes.
 #[derive(Clone, Copy)]
 pub(crate) struct Hull {
     pub bounds: Bounds,
     radius: f64,
+    /// The slab's, of unit length, and half of its thickness.
+    normal: DVec3,
+    half: f64,
 }
 
 impl From<Bounds> for Hull {
     /// For shapes that may fill the box.
     fn from(bounds: Bounds) -> Self {
         let radius = if bounds.is_empty() { 0.0 } else { bounds.min.distance(bounds.max) / 2.0 };
-        Self { bounds, radius }
+        let reach = (bounds.max - bounds.min) / 2.0;
+        let thinnest = reach.min_position();
+        Self { bounds, radius, normal: DVec3::AXES[thinnest], half: reach[thinnest] }
     }
 }
 
@@ -25,10 +30,10 @@ impl Hull {
         let bounds: Bounds = boxes.clone().collect();
         let center = bounds.center();
         let farthest = |it: Bounds| (it.max - center).max(center - it.min).length_squared();
-        Self { bounds, radius: boxes.map(farthest).fold(0.0, f64::max).sqrt() }
+        Self { radius: boxes.map(farthest).fold(0.0, f64::max).sqrt(), ..bounds.into() }
     }
 
-    /// A rotated box grows, but only as far as the sphere lets it.
+    /// A rotated box grows, but only as far as the sphere lets it. The transform must be invertible.
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.bounds.is_empty() {
             return *self;
@@ -41,19 +46,21 @@ impl Hull {
         // Gershgorin's bound on the largest stretch, which is exact for a rotation with an even scale.
         let stretch = (products.abs() * DVec3::ONE).max_element().sqrt();
         let bounds = Bounds { min: center - reach, max: center + reach };
-        Self { bounds, radius: self.radius * stretch }
+        let (normal, length) =
+            axes.inverse().transpose_mul_vec3(self.normal).normalize_and_length();
+        Self { bounds, radius: self.radius * stretch, normal, half: self.half / length }
     }
 
-    /// The centre, half of the box's sides, and the radius. The last two are larger by more than float
-    /// arithmetic can err.
-    pub fn to_outer_floats(self) -> (Vec3, Vec3, f32) {
+    /// The centre, the normal, and then the radius and the half thickness, which are larger by more
+    /// than float arithmetic can err.
+    pub fn to_outer_floats(self) -> (Vec3, Vec3, [f32; 2]) {
         if self.bounds.is_empty() {
             return Default::default();
         }
         let (center, reach) = (self.bounds.center(), (self.bounds.max - self.bounds.min) / 2.0);
         let margin = (center.abs() + reach) * 1e-6;
-        let radius = self.radius + margin.element_sum();
-        (center.as_vec3(), (reach + margin).as_vec3(), radius as f32)
+        let sizes = [self.radius + margin.element_sum(), self.half + margin.dot(self.normal.abs())];
+        (center.as_vec3(), self.normal.as_vec3(), sizes.map(|size| size as f32))
     }
 }
 
@@ -75,20 +82,29 @@ mod tests {
             (Hull::around(ring().map(Bounds::point)), fastrand::Rng::with_seed(1));
         for _ in 0..100 {
             let transform = DAffine3::from_cols_array(&[(); 12].map(|()| 4.0 * random.f64() - 2.0));
-            let (center, reach, radius) = hull.transformed(&transform).to_outer_floats();
-            for point in ring() {
-                let offset = transform.transform_point3(point) - center.as_dvec3();
-                assert!(
-                    offset.abs().cmple(reach.as_dvec3()).all() && offset.length() <= radius.into()
-                );
+            let placed = hull.transformed(&transform);
+            let (center, normal, [radius, half]) = placed.to_outer_floats();
+            for point in ring().map(|point| transform.transform_point3(point)) {
+                let (offset, Bounds { min, max }) = (point - center.as_dvec3(), placed.bounds);
+                assert!(point.clamp(min, max).abs_diff_eq(point, 1e-9));
+                assert!(offset.length() <= radius.into());
+                assert!(offset.dot(normal.as_dvec3()).abs() <= half.into());
             }
         }
     }
 
     #[test]
+    fn a_tilted_ring_stays_flat() {
+        let tilt = DAffine3::from_quat(DQuat::from_rotation_x(0.7));
+        let hull = Hull::around(ring().map(Bounds::point)).transformed(&tilt);
+        assert!(hull.half == 0.0 && hull.normal.abs_diff_eq(tilt.matrix3.z_axis, 1e-9));
+    }
+
+    #[test]
     fn a_ring_does_not_grow_as_it_turns() {
         let turn = DAffine3::from_quat(DQuat::from_rotation_z(0.7));
-        let Hull { bounds, radius } = Hull::around(ring().map(Bounds::point)).transformed(&turn);
+        let Hull { bounds, radius, .. } =
+            Hull::around(ring().map(Bounds::point)).transformed(&turn);
         assert!((bounds.max - bounds.min).abs_diff_eq(DVec3::new(2.0, 2.0, 0.0), 1e-9));
         assert!((radius - 1.0).abs() < 1e-9);
     }

@@ -131,12 +131,11 @@ pub(super) struct FilmKernels {
     adopt_metering: FilmKernel,
     estimate_errors: FilmKernel,
     rank_pixels: FilmKernel,
-    choose_threshold: FilmKernel,
+    plan_pass: FilmKernel,
     compact_list: FilmKernel,
     report_launch: FilmKernel,
-    begin_single_launch: FilmKernel,
+    plan_single_launch: FilmKernel,
     accumulate_single_launch: FilmKernel,
-    end_single_launch: FilmKernel,
 }
 
 impl FilmKernels {
@@ -152,12 +151,11 @@ impl FilmKernels {
             adopt_metering: processor.kernel(kernels::ADOPT_METERING)?,
             estimate_errors: processor.kernel(kernels::ESTIMATE_ERRORS)?,
             rank_pixels: processor.kernel(kernels::RANK_PIXELS)?,
-            choose_threshold: processor.kernel(kernels::CHOOSE_THRESHOLD)?,
+            plan_pass: processor.kernel(kernels::PLAN_PASS)?,
             compact_list: processor.kernel(kernels::COMPACT_LIST)?,
             report_launch: processor.kernel(kernels::REPORT_LAUNCH)?,
-            begin_single_launch: processor.kernel(kernels::BEGIN_SINGLE_LAUNCH)?,
+            plan_single_launch: processor.kernel(kernels::PLAN_SINGLE_LAUNCH)?,
             accumulate_single_launch: processor.kernel(kernels::ACCUMULATE_SINGLE_LAUNCH)?,
-            end_single_launch: processor.kernel(kernels::END_SINGLE_LAUNCH)?,
         })
     }
 
@@ -215,7 +213,7 @@ impl FilmKernels {
                 stream.launch(&self.estimate_errors, film, pixels)?;
             }
             stream.launch(&self.rank_pixels, film, pixels)?;
-            stream.launch(&self.choose_threshold, film, 1)?;
+            stream.launch(&self.plan_pass, film, 1)?;
             // One of the CPU's threads is faster than many that contend for the list's end, and
             // keeps neighbours together.
             stream.launch_in_shares(&self.compact_list, film, pixels, pixels)?;
@@ -223,19 +221,16 @@ impl FilmKernels {
         }
     }
 
-    /// Starts the film with a launch that takes all samples of all pixels.
-    pub unsafe fn begin_single_launch(&self, stream: &Stream, film: &FilmView) -> Result<()> {
+    /// Sets the film up for launches that each take all samples of all pixels.
+    pub unsafe fn plan_single_launch(&self, stream: &Stream, film: &FilmView) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { stream.launch(&self.begin_single_launch, film, film.width * film.height) }
+        unsafe { stream.launch(&self.plan_single_launch, film, film.width * film.height) }
     }
 
-    /// Makes the film of that launch's samples, and reports to the host.
+    /// Makes the film of that launch's samples, and counts those that it drops in the report.
     pub unsafe fn end_single_launch(&self, stream: &Stream, film: &FilmView) -> Result<()> {
         let pixels = film.width * film.height;
         // SAFETY: the caller's promise.
-        unsafe {
-            stream.launch_in_shares(&self.accumulate_single_launch, film, pixels, 128)?;
-            stream.launch(&self.end_single_launch, film, 1)
-        }
+        unsafe { stream.launch_in_shares(&self.accumulate_single_launch, film, pixels, 128) }
     }
 }

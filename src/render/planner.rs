@@ -187,7 +187,7 @@ impl Planner {
     /// Why the render has stopped, once it has and all its launches have run.
     pub fn stop_reason(&self) -> Option<StopReason> {
         let report = self.latest.filter(|_| self.queued.is_empty() && self.uncovered == 0)?;
-        match report.pixels {
+        match report.entries {
             0 if report.capped > 0 => Some(StopReason::Samples),
             0 => Some(StopReason::Converged),
             _ => self.ending.filter(|_| self.rest_of_pass().is_none()),
@@ -195,7 +195,7 @@ impl Planner {
     }
 
     fn is_complete(&self) -> bool {
-        self.queued.front() != Some(&0) && self.latest.is_some_and(|report| report.pixels == 0)
+        self.queued.front() != Some(&0) && self.latest.is_some_and(|report| report.entries == 0)
     }
 
     /// The paths that must still be traced before the render may end. Only a time limit cuts a
@@ -203,7 +203,7 @@ impl Planner {
     fn rest_of_pass(&self) -> Option<u32> {
         let may_cut = self.ending == Some(StopReason::Time) && self.limits.is_adaptive();
         let report = self.latest.filter(|report| report.cursor > 0 && !may_cut)?;
-        Some((report.pixels - report.cursor).saturating_mul(report.samples))
+        Some((report.entries - report.cursor).saturating_mul(report.samples))
     }
 }
 

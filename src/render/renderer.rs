@@ -148,7 +148,9 @@ impl Renderer {
             .latest()
             .filter(|_| self.stopped_after.is_none() && self.planner.stop_reason().is_some())
         {
-            self.history.add_pass(report.cursor, report.traced, self.seconds());
+            let done = u64::from(report.pixels) * u64::from(report.cursor);
+            let pixels = done.div_ceil(report.entries.max(1).into()) as u32;
+            self.history.add_pass(pixels, report.traced, self.seconds());
             self.stopped_after = Some(self.seconds());
         }
         self.note_hold();

@@ -272,6 +272,7 @@ impl Bounds {
         [(self.min - margin).as_vec3(), (self.max + margin).as_vec3()]
     }
 
+    #[inline]
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {
             return *self;

@@ -19,9 +19,6 @@ pub(crate) type RangeFunction = unsafe extern "C" fn(arguments: *const u8, begin
 
 include!(concat!(env!("OUT_DIR"), "/cpu_kernels.rs"));
 
-/// Fewer are not worth waking another thread for.
-const PATHS_PER_THREAD: u32 = 512;
-
 /// Each stream has its own threads, so that post work does not queue behind a whole launch.
 pub(crate) struct Cores {
     trace: ThreadPool,
@@ -134,7 +131,7 @@ struct CpuTracer {
 impl Tracer for CpuTracer {
     unsafe fn launch(&mut self, stream: &Stream, launch: &abi::Launch, paths: u32) -> Result<()> {
         // As on a GPU, each thread takes paths until the launch's own count is used up.
-        let threads = self.threads.min(paths.div_ceil(PATHS_PER_THREAD));
+        let threads = self.threads.min(paths.div_ceil(abi::SHARE_PATHS));
         // SAFETY: the caller's promise.
         unsafe { stream.launch_in_shares(&self.trace, launch, threads, 1) }
     }

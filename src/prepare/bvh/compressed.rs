@@ -15,6 +15,9 @@ use crate::prepare::BlockData;
 /// For x, y and z in turn: the children's low planes, then their high ones.
 type Planes = [[[u8; 8]; 2]; 3];
 
+/// A node holds the length of this many steps, which saves the shaders a product.
+const STORED_STEPS: f32 = 65536.0;
+
 impl Node for abi::BvhNode {
     type Leaf = abi::BvhPrimitive;
 
@@ -33,14 +36,11 @@ impl Node for abi::BvhNode {
     }
 
     fn bounds(&self) -> Aabb {
-        let (planes, exponents) =
-            (bytemuck::cast::<_, Planes>(self.planes), self.exponents.to_le_bytes());
+        let planes = bytemuck::cast::<_, Planes>(self.planes);
         let children = || (0..8).filter(|child| self.contents >> child & 0x0101_0101 != 0);
-        let extent = [0, 1, 2].map(|axis| {
-            let steps = children().map(|child| planes[axis][1][child]).max().unwrap_or(0);
-            f32::from(steps) * f32::from_bits(u32::from(exponents[axis]) << 23)
-        });
-        Aabb::new(self.origin.into(), Vec3A::from(self.origin) + Vec3A::from(extent))
+        let highest = planes.map(|[_, highs]| children().map(|at| highs[at]).max().unwrap_or(0));
+        let extent = Vec3A::from(highest.map(f32::from)) * self.steps();
+        Aabb::new(self.origin.into(), Vec3A::from(self.origin) + extent)
     }
 
     fn reposed(leaf: &Self::Leaf, pose: &BlockData) -> Self::Leaf {
@@ -85,9 +85,19 @@ impl abi::BvhNode {
                 highs[child] = below.saturating_add((f64::from(below) < high[axis]).into());
             }
         }
-        let [x, y, z] = steps.to_array().map(|step| ((step as f32).to_bits() >> 23) as u8);
-        (self.origin, self.exponents) = (all.min.into(), u32::from_le_bytes([x, y, z, 0]));
-        self.planes = bytemuck::cast(planes);
+        (self.origin, self.planes) = (all.min.into(), bytemuck::cast(planes));
+        self.set_steps(steps.as_vec3a());
+    }
+
+    fn steps(&self) -> Vec3A {
+        let [x, y] = [self.steps_xy << 16, self.steps_xy & 0xFFFF_0000].map(f32::from_bits);
+        Vec3A::new(x, y, self.steps_z) / STORED_STEPS
+    }
+
+    /// They must be powers of two.
+    fn set_steps(&mut self, steps: Vec3A) {
+        let [x, y, z] = (steps * STORED_STEPS).to_array();
+        (self.steps_xy, self.steps_z) = (x.to_bits() >> 16 | y.to_bits(), z);
     }
 }
 
@@ -142,15 +152,16 @@ fn convert(node: &CwBvhNode) -> abi::BvhNode {
         node.child_min_z,
         node.child_max_z,
     ];
-    abi::BvhNode {
+    let mut converted = abi::BvhNode {
         origin: node.p,
-        exponents: u32::from_le_bytes([node.e[0], node.e[1], node.e[2], 0]),
         first_child: node.child_base_idx,
         first_primitive: node.primitive_base_idx,
         contents,
-        padding: 0,
         planes: bytemuck::cast(planes),
-    }
+        ..Default::default()
+    };
+    converted.set_steps(node.e.map(|exponent| f32::from_bits(u32::from(exponent) << 23)).into());
+    converted
 }
 
 /// Children always follow their parent.

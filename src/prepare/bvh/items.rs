@@ -115,8 +115,8 @@ impl<'a> Items<'a> {
         let index = self.indices[item as usize];
         let other = |index, flags| abi::BvhPrimitive { index, flags, ..Default::default() };
         let Some(block) = self.block else {
-            let (a, b, radius) = self.hulls[index as usize].to_outer_floats();
-            let c = Vec3::splat(radius);
+            let (a, b, [radius, half]) = self.hulls[index as usize].to_outer_floats();
+            let c = Vec3::new(radius, half, 0.0);
             return abi::BvhPrimitive { a, b, c, ..other(index, abi::PRIMITIVE_INSTANCE) };
         };
         let Some(triangle) = block.triangles.get(index as usize) else {

@@ -21,24 +21,24 @@ impl Device {
         };
         let mut later: Vec<_> = (0..pixels % 12).map(&mut pass).collect();
         later.reverse();
-        let report = Report { pixels, samples: 1, ..Report::default() };
+        let report = Report { entries: pixels, samples: 1, ..Report::default() };
         Self { later, report, rate: spread(1e3, 1e9, random) }
     }
 
     fn paths(&self) -> u64 {
         let later = self.later.iter().map(|(pixels, samples)| u64::from(pixels * samples));
-        u64::from(self.report.pixels) + later.sum::<u64>()
+        u64::from(self.report.entries) + later.sum::<u64>()
     }
 
     /// Returns how long the launch took.
     fn run(&mut self, order: Order, random: &mut Rng) -> f64 {
         let report = &mut self.report;
         assert_eq!(order.initial, report.passes == 0, "a launch ran the wrong program");
-        let taken = (order.paths / report.samples).max(1).min(report.pixels - report.cursor);
+        let taken = (order.paths / report.samples).max(1).min(report.entries - report.cursor);
         let paths = taken * report.samples;
         (report.traced, report.cursor) = (report.traced + u64::from(paths), report.cursor + taken);
-        if taken > 0 && report.cursor == report.pixels {
-            (report.pixels, report.samples) = self.later.pop().unwrap_or((0, 1));
+        if taken > 0 && report.cursor == report.entries {
+            (report.entries, report.samples) = self.later.pop().unwrap_or((0, 1));
             (report.passes, report.cursor) = (report.passes + 1, 0);
         }
         f64::from(paths) / (self.rate * spread(0.2, 5.0, random)) + 1e-6

@@ -15,7 +15,7 @@ struct Model {
 
 impl Model {
     fn new(pixels: u32, passes_wanted: u32, rate: f64) -> Self {
-        let report = Report { pixels, samples: 1, ..Report::default() };
+        let report = Report { entries: pixels, samples: 1, ..Report::default() };
         Self {
             pixels,
             passes_wanted,
@@ -34,12 +34,12 @@ impl Model {
         };
         let report = &mut self.report;
         assert_eq!(order.initial, report.passes == 0, "a launch ran the wrong program");
-        let taken = order.paths.min(report.pixels - report.cursor);
+        let taken = order.paths.min(report.entries - report.cursor);
         (report.traced, report.cursor) = (report.traced + u64::from(taken), report.cursor + taken);
-        if taken > 0 && report.cursor == report.pixels {
+        if taken > 0 && report.cursor == report.entries {
             (report.passes, report.cursor) = (report.passes + 1, 0);
             if report.passes == self.passes_wanted {
-                (report.pixels, report.capped) = (0, self.pixels);
+                (report.entries, report.capped) = (0, self.pixels);
             }
         }
         let seconds = f64::from(taken) / self.rate + 1e-6;

@@ -10,13 +10,14 @@ use super::swatches::{
     RUST, disney, facets, glass, mirror, pbr, plastic, sheet, swatches, view, white_pbrs,
 };
 use crate::scene::{Distribution, Material, Rgb, Scene, Shape, Surface};
-use crate::{BackendKind, Device};
+use crate::{BackendKind, Capture, Device, Limits, Renderer, Settings};
 
 on_every_backend!(
     lossless_balls_vanish,
     white_gltf_balls_vanish,
     a_surface_shows_its_albedo,
     a_glowing_room_sums_its_bounces,
+    samples_that_overflow_are_dropped_and_counted,
 );
 
 /// The ball fills the picture, out to nearly grazing angles in the corners.
@@ -96,5 +97,21 @@ fn a_glowing_room_sums_its_bounces(device: &Device) {
                 &format!("{name}, depth {depth}"),
             );
         }
+    }
+}
+
+/// No file and no public function gives such a scene.
+fn samples_that_overflow_are_dropped_and_counted(device: &Device) {
+    let mut scene = ball(Surface::Diffuse { reflectance: grey(1e30).into() });
+    scene.environment.as_mut().unwrap().radiance = grey(1e15);
+    let settings = Settings { width: 9, height: 7, limits: Limits::uniform(3), ..scene.settings() };
+    let mut renderer = Renderer::new(device, &scene, &settings).unwrap();
+    let rendered = renderer.render().unwrap();
+    assert!((150..=9 * 7 * 3).contains(&rendered.progress().non_finite_samples));
+    // The second takes over the film of the first.
+    for _ in 0..2 {
+        let frame = renderer.submit(Capture::default()).unwrap().unwrap();
+        assert_eq!(frame.progress().non_finite_samples, rendered.progress().non_finite_samples);
+        assert!(frame.radiance().as_flattened().iter().all(|value| value.is_finite()));
     }
 }

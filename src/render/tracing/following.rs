@@ -12,12 +12,15 @@ pub struct LaunchRecord {
     pub report: Mailbox<abi::Report>,
     pub began: Event,
     pub traced: Event,
+    /// The size, the sample limit and the exposure that the film is set up for.
+    planned: Option<([u32; 3], f32)>,
 }
 
 impl LaunchRecord {
     pub fn new(processor: &Processor) -> Result<Self> {
         let report = Mailbox::new(processor, "a launch's report")?;
-        Ok(Self { report, began: Event::new(processor)?, traced: Event::new(processor)? })
+        let (began, traced) = (Event::new(processor)?, Event::new(processor)?);
+        Ok(Self { report, began, traced, planned: None })
     }
 }
 
@@ -44,17 +47,29 @@ impl Tracing {
     /// The film must hold that launch. It cannot be abandoned, and no other can continue it.
     ///
     /// # Safety
-    /// The record must stay alive, and be left alone, until the stream has run this.
-    pub unsafe fn launch_whole_film(&mut self, record: &LaunchRecord, others: u32) -> Result<()> {
+    /// The record must stay alive, and be left alone, until the stream has run this. It must serve
+    /// no other film.
+    pub unsafe fn launch_whole_film(
+        &mut self,
+        record: &mut LaunchRecord,
+        others: u32,
+    ) -> Result<()> {
         let _scope = nvtx::Scope::enter("initial");
         let film = abi::FilmView { report: record.report.address(), ..self.film.view };
-        let paths = film.width * film.height * film.sample_limit.next_power_of_two();
+        let abi::FilmView { width, height, sample_limit, exposure, .. } = film;
+        let (pixels, plan) = (width * height, ([width, height, sample_limit], exposure));
+        let paths = pixels * sample_limit.next_power_of_two();
         assert!(paths <= self.film.launch_capacity);
+        let traced = u64::from(pixels * sample_limit);
+        let report = abi::Report { traced, passes: 1, exposure, ..Default::default() };
+        record.report.write(abi::Report { capped: pixels, ..report });
         let (stream, tracer) = (&self.stream, self.tracers.for_launch(&self.launch.scene)?);
         stream.record(&record.began)?;
         // SAFETY: the caller's promise. This owns all else, and waits for the stream to free it.
         unsafe {
-            self.kernels.begin_single_launch(stream, &film)?;
+            if record.planned.replace(plan) != Some(plan) {
+                self.kernels.plan_single_launch(stream, &film)?;
+            }
             tracer.launch_beside(stream, &self.launch, paths, others)?;
             stream.record(&record.traced)?;
             self.kernels.end_single_launch(stream, &film)
