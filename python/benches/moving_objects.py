@@ -5,7 +5,8 @@ python moving_objects.py [--cpu] [--steps N] [--seconds S] [--rings N] [CONTENDE
 Each contender runs two loops, which both add up the pictures' means on the device. One waits for
 that sum after every step, and the other only at its end, as a training loop does.
 
-Mitsuba runs with instances, and with one merged mesh, also with frozen kernels. weft then runs for
+Mitsuba runs with one merged mesh, also with frozen kernels. With instances it runs only if the
+contender `mitsuba` is named, since on a GPU that had no result within a minute. weft then runs for
 `--steps` steps, to show its memory. Each contender's last picture is compared with the first's.
 """
 
@@ -136,8 +137,10 @@ def mitsuba_step(shape: Mesh, cpu: bool, *, merged: bool, frozen: bool) -> Step:
             matrices = tensor(transforms)
             moved = corners @ matrices[:, :3, :3].mT + matrices[:, None, :3, 3]
             tints = tensor(colors).repeat_interleave(len(vertices), 0)
-            parameters["all.vertex_positions"] = mi.Float(moved.ravel())
-            parameters["all.vertex_color"] = mi.Float(tints.ravel())
+            # In place, since frozen kernels keep the addresses of a mesh's buffers.
+            for key, values in ("all.vertex_positions", moved), ("all.vertex_color", tints):
+                parameters[key].torch().copy_(values.ravel())
+                parameters.set_dirty(key)
         else:
             for index, key in enumerate(color_keys):
                 parameters[f"object{index}.to_world"] = mi.ScalarTransform4f(transforms[index])
@@ -186,7 +189,8 @@ def memory(cpu: bool) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("contenders", nargs="*", default=list(CONTENDERS))
+    quick = [name for name in CONTENDERS if name != "mitsuba"]
+    parser.add_argument("contenders", nargs="*", default=quick)
     parser.add_argument("--cpu", action="store_true")
     parser.add_argument("--seconds", type=float, default=2)
     parser.add_argument("--steps", type=int, default=10_000)
