@@ -7,8 +7,7 @@ use crate::backends::{adaptive, luminances, on_all_backends, renderer, settings}
 on_all_backends!(
     uniform_sampling_traces_exactly_what_was_asked,
     the_threshold_is_the_true_error,
-    a_time_limit_alone_samples_adaptively,
-    uneven_passes_take_each_sample_once_and_in_order
+    a_time_limit_alone_samples_adaptively
 );
 
 fn uniform_sampling_traces_exactly_what_was_asked(backend: BackendKind) {
@@ -70,18 +69,4 @@ fn a_time_limit_alone_samples_adaptively(backend: BackendKind) {
     let sizes: Vec<u32> = renderer.passes().iter().map(|pass| pass.pixels).collect();
     assert!(sizes.iter().any(|&size| size < sizes[0] / 2), "{sizes:?}");
     assert!(sizes.windows(2).any(|pair| pair[1] > pair[0]), "the threshold never fell: {sizes:?}");
-}
-
-/// On the way to the limit some pixels catch up, and take several entries of a list.
-fn uneven_passes_take_each_sample_once_and_in_order(backend: BackendKind) {
-    let uniform = Limits::uniform(150);
-    let mut adaptive = Limits::NONE;
-    (adaptive.samples, adaptive.seconds) = (uniform.samples, Some(1e6));
-    let mut renderers = [uniform, adaptive].map(|it| renderer(backend, &settings(backend, it)));
-    let [even, uneven] = renderers.each_mut().map(|renderer| renderer.render().unwrap());
-    let pixels = even.progress().pixels;
-    assert!(renderers[1].passes().iter().any(|pass| pass.pixels < pixels / 2));
-    assert!(renderers[1].passes().iter().all(|pass| pass.pixels <= pixels));
-    assert_eq!(uneven.progress().samples, even.progress().samples);
-    assert!(uneven.radiance() == even.radiance());
 }

@@ -24,6 +24,7 @@ mod lifetime;
 mod long_runs;
 mod motion;
 mod outputs;
+mod passes;
 mod pbrt;
 mod post;
 mod previews;
