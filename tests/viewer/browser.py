@@ -173,5 +173,8 @@ class PageCase(Case):
         session = self.page.context.new_cdp_session(self.page)
         steps = [("touchStart", start), *(("touchMove", each) for each in moves), ("touchEnd", [])]
         for kind, fingers in steps:
+            if not fingers:
+                # Fingers that lift while moving start a fling, and Chromium then swallows a tap.
+                self.page.wait_for_timeout(150)
             points = [{"x": x, "y": y, "id": index} for index, (x, y) in enumerate(fingers)]
             session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
