@@ -127,7 +127,7 @@ struct Report {
 struct Control {
     Report report;
     /// The entries that the current launch covers, from `report.cursor`.
-    u32 launch_pixels;
+    u32 launch_entries;
     /// The first of the launch's paths that no thread has taken.
     u32 next_path;
     /// Becomes 1 when the launch's tail begins, in which it leaves more and more of a GPU idle.
@@ -137,9 +137,6 @@ struct Control {
     u32 list_length;
     /// The most samples that a pixel takes in the pass that is being listed.
     u32 most_samples;
-    /// Pixels that the sample limit has stopped.
-    u32 capped;
-    u32 padding;
     /// Unfinished pixels by the step at which they become active, and within that by the logarithm
     /// of their allowance.
     u32 waiting[THRESHOLD_STEPS * ALLOWANCE_CLASSES];

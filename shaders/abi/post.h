@@ -29,6 +29,15 @@ struct SnapshotArguments {
     SnapshotView snapshot;
 };
 
+struct ChannelArguments {
+    /// The first channel to copy, in the first pixel.
+    const u8* source;
+    u8* target;
+    /// The length of a pixel in each.
+    u32 source_bytes;
+    u32 target_bytes;
+};
+
 /// What the filter compares of two pixels, besides their light; `post/guide.h` packs it.
 struct alignas(16) PackedGuide {
     u32 words[3];

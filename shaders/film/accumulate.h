@@ -36,12 +36,6 @@ INLINE void add_sample(const FilmView& film, Pixel& pixel, const Sample& sample,
     pixel.count += 1;
 }
 
-INLINE Pixel empty_pixel() {
-    Pixel pixel = {};
-    pixel.wanted = MINIMUM_SAMPLES;
-    return pixel;
-}
-
 /// Adds `count` samples, from the first of the launch's entry number `entry` on. Those that are
 /// not finite count as black, and in `report`.
 INLINE void add_samples(const FilmView& film, Pixel& pixel, u32 entry, u32 count, Report& report) {
@@ -57,21 +51,22 @@ INLINE void add_samples(const FilmView& film, Pixel& pixel, u32 entry, u32 count
     }
 }
 
-/// The initial pass overwrites, so starting again needs no pass to clear the film.
-INLINE void accumulate_first(const FilmView& film, u32 entry) {
-    Report& pass = film.control->report;
-    PixelPosition at = tiled_pixel(pass.cursor + entry, film.width, film.height);
-    Pixel pixel = empty_pixel();
-    add_samples(film, pixel, entry, 1, pass);
+/// Starts the pixel of an entry in a pass over all pixels. It overwrites, so starting again needs
+/// no pass to clear the film.
+INLINE void accumulate_first(const FilmView& film, u32 entry, u32 count, Report& report) {
+    PixelPosition at = tiled_pixel(film.control->report.cursor + entry, film.width, film.height);
+    Pixel pixel = {};
+    pixel.wanted = MINIMUM_SAMPLES;
+    add_samples(film, pixel, entry, count, report);
     film.pixels[at.y * film.width + at.x] = pixel;
 }
 
 /// A pixel's first entry in the launch adds the samples of its others too.
 INLINE void accumulate(const FilmView& film, u32 entry) {
     Report& pass = film.control->report;
-    u32 entries = film.control->launch_pixels;
+    u32 entries = film.control->launch_entries;
     if (entry >= entries) return;
-    if (film.initial) return accumulate_first(film, entry);
+    if (film.initial) return accumulate_first(film, entry, 1, pass);
     const Stored<Task>* tasks = film.tasks + pass.cursor;
     auto place = [&](u32 of) { return tasks[of].y * film.width + tasks[of].x; };
     u32 own = place(entry), last = entry;

@@ -9,7 +9,7 @@ namespace weft {
 
 INLINE void begin_selection(Control& control) {
     control.selecting = 1;
-    control.list_length = control.capped = 0;
+    control.list_length = control.report.capped = 0;
     for (u32& bin : control.waiting) bin = 0;
     for (u32& bin : control.needs) bin = 0;
 }
@@ -21,7 +21,7 @@ INLINE void start_film(const FilmView& film, u32) {
     control.report.step = film.first_step;
     control.report.exposure = film.first_exposure;
     control.report.samples = 1;
-    control.launch_pixels = control.selecting = 0;
+    control.launch_entries = control.selecting = 0;
     for (u32& bin : control.meter) bin = 0;
     if (film.initial) {
         control.report.entries = film.width * film.height;
@@ -51,16 +51,16 @@ INLINE void begin_launch(const FilmView& film, u32) {
     // Equal shares leave no last launch that is too small to fill the device. The host sizes
     // those of the initial pass itself, since it must know where that pass ends.
     if (!film.initial && left > most) most = divide_up(left, divide_up(left, most));
-    control.launch_pixels = min(left, most);
+    control.launch_entries = min(left, most);
     control.next_path = control.in_tail = 0;
 }
 
 INLINE void end_launch(const FilmView& film, u32) {
     Control& control = *film.control;
     Report& pass = control.report;
-    pass.traced += u64(control.launch_pixels) * pass.samples;
-    pass.cursor += control.launch_pixels;
-    if (control.launch_pixels == 0 || pass.cursor < pass.entries) return;
+    pass.traced += u64(control.launch_entries) * pass.samples;
+    pass.cursor += control.launch_entries;
+    if (control.launch_entries == 0 || pass.cursor < pass.entries) return;
     pass.passes += 1;
     pass.last_pass_pixels = pass.pixels;
     begin_selection(control);

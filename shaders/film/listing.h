@@ -23,9 +23,10 @@ INLINE void choose_threshold(Control& control) {
     u32 unfinished = 0, active = 0;
     float mean_priority = 0;
     for (u32 step = 0; step < THRESHOLD_STEPS; ++step) {
-        unfinished += pixels_at(step);
-        if (step <= report.step) active += pixels_at(step);
-        mean_priority += float(pixels_at(step)) * exp2f(-float(step));
+        u32 pixels = pixels_at(step);
+        unfinished += pixels;
+        if (step <= report.step) active += pixels;
+        mean_priority += float(pixels) * exp2f(-float(step));
     }
     mean_priority /= float(max(unfinished, 1u));
     // It stays near the mean, or a frame that is mostly clean background would drag it to nothing.
@@ -36,27 +37,31 @@ INLINE void choose_threshold(Control& control) {
     }
     report.pixels = active;
     report.unfinished = unfinished;
-    report.capped = control.capped;
 }
 
-/// How many times its allowance a pixel of this step takes. With no noise target, one that would
-/// still be above the threshold at twice its count goes straight on to four times.
-INLINE u32 catching_up(const FilmView& film, u32 step) {
-    return film.noise == 0 && step > 0 && step + 2 <= film.control->report.step ? 3 : 1;
+/// A pixel that catches up skips a doubling of its count. Its allowance grows by this factor, which
+/// is at most this many classes.
+constexpr u32 CATCH_UP_CLASSES = 2;
+constexpr u32 CATCH_UP_FACTOR = (1 << CATCH_UP_CLASSES) - 1;
+constexpr u32 DEMAND_CLASSES = ALLOWANCE_CLASSES + CATCH_UP_CLASSES;
+
+/// With no noise target, those do that would still be above the threshold at twice their count.
+INLINE bool catches_up(const FilmView& film, u32 step) {
+    return film.noise == 0 && step > 0 && step + 2 <= film.control->report.step;
 }
 
 /// The active pixels, by the logarithm of the samples that they may take, rounded up.
 struct Demand {
-    u32 pixels[ALLOWANCE_CLASSES + 2];
+    u32 pixels[DEMAND_CLASSES];
 
     static INLINE Demand of(const FilmView& film) {
         Demand demand = {};
         for (u32 step = 0; step <= film.control->report.step; ++step) {
             const u32* waiting = film.control->waiting + step * ALLOWANCE_CLASSES;
-            bool is_tripled = catching_up(film, step) > 1;
+            bool is_behind = catches_up(film, step);
             UNROLL for (u32 i = 0; i < ALLOWANCE_CLASSES; ++i) {
-                demand.pixels[i + 2] += is_tripled ? waiting[i] : 0;
-                demand.pixels[i] += is_tripled ? 0 : waiting[i];
+                demand.pixels[i + CATCH_UP_CLASSES] += is_behind ? waiting[i] : 0;
+                demand.pixels[i] += is_behind ? 0 : waiting[i];
             }
         }
         return demand;
@@ -65,7 +70,7 @@ struct Demand {
     /// With at most 2^`most` samples a pixel, in entries of 2^`size`.
     INLINE u64 entries(u32 most, u32 size) const {
         u64 sum = 0;
-        UNROLL for (u32 i = 0; i < ALLOWANCE_CLASSES + 2; ++i) {
+        UNROLL for (u32 i = 0; i < DEMAND_CLASSES; ++i) {
             sum += u64(pixels[i]) << (min(max(i, size), most) - size);
         }
         return sum;
@@ -102,8 +107,8 @@ INLINE void compact_list(const FilmView& film, u32 index) {
     if (allowance == 0 || step > control.report.step) return;
     PixelPosition at = tiled_pixel(index, film.width, film.height);
     u32 count = film.pixels[at.y * film.width + at.x].count, size = control.report.samples;
-    allowance = min(allowance * catching_up(film, step), film.sample_limit - count);
-    allowance = min(allowance, control.most_samples);
+    if (catches_up(film, step)) allowance *= CATCH_UP_FACTOR;
+    allowance = min(min(allowance, film.sample_limit - count), control.most_samples);
     Stored<Task>* entry = film.tasks + append_to(&control.list_length, divide_up(allowance, size));
     for (u32 taken = 0; taken < allowance; taken += size)
         *entry++ = {at.x, at.y, count + taken, min(allowance - taken, size)};

@@ -138,7 +138,7 @@ INLINE void rank_pixels(const FilmView& film, u32 index) {
     u32 allowance = target > count ? min(target - count, MOST_PASS_SAMPLES) : 0;
     film.ranks[index] = step << ALLOWANCE_BITS | allowance;
     if (allowance == 0) {
-        if (wanted > count) count_into(&control.capped, 0);
+        if (wanted > count) count_into(&control.report.capped, 0);
         return;
     }
     count_into(control.waiting, step * ALLOWANCE_CLASSES + top_bit(2 * allowance - 1));

@@ -16,16 +16,13 @@ INLINE void plan_single_launch(const FilmView& film, u32 index) {
     control.report = {};
     control.report.exposure = film.exposure;
     control.report.samples = 1u << top_bit(2 * film.sample_limit - 1);
-    control.launch_pixels = film.width * film.height;
+    control.launch_entries = film.width * film.height;
     control.next_path = 0;
 }
 
 /// The host knows all of the report but the samples that are dropped, which this adds to it.
 INLINE void accumulate_single_launch(const FilmView& film, u32 entry) {
-    Task task = load(film.tasks + entry);
-    Pixel pixel = empty_pixel();
-    add_samples(film, pixel, entry, film.sample_limit, *film.report);
-    film.pixels[task.y * film.width + task.x] = pixel;
+    accumulate_first(film, entry, film.sample_limit, *film.report);
     if (entry == 0) film.control->next_path = 0;
 }
 

@@ -18,7 +18,7 @@ INLINE void aim_pilot(const PilotView& pilot, u32 index) {
     if (index > 0) return;
     PilotState& state = *pilot.state;
     state.control.report.samples = pilot.samples_per_pixel;
-    state.control.launch_pixels = pilot.pixels;
+    state.control.launch_entries = pilot.pixels;
     state.control.report.cursor = state.control.next_path = 0;
     state.noise = state.lit_pixels = state.fireflies = 0;
     for (u32& bin : state.control.meter) bin = 0;

@@ -95,7 +95,7 @@ INLINE Real worth_of(const SceneView& scene, const Path& path) {
 
 /// The number of paths in the current launch, counting those that a pixel's allowance rules out.
 INLINE u32 launch_size(const Launch& launch) {
-    return launch.control->launch_pixels * launch.control->report.samples;
+    return launch.control->launch_entries * launch.control->report.samples;
 }
 
 /// Where these paths' radiance is summed, which takes no registers and outlives them.

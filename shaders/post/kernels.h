@@ -1,4 +1,5 @@
 // The kernels of the post stream. The includer defines WEFT_KERNEL.
+#include "post/channels.h"
 #include "post/display.h"
 #include "post/layers.h"
 #include "post/survey.h"
@@ -14,3 +15,4 @@ WEFT_KERNEL(blend_history, TemporalArguments)
 WEFT_KERNEL(survey_frame, DisplayArguments)
 WEFT_KERNEL(conclude_survey, DisplayArguments)
 WEFT_KERNEL(display, DisplayArguments)
+WEFT_KERNEL(copy_channels, ChannelArguments)

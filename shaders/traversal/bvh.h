@@ -10,9 +10,9 @@ namespace weft {
 /// Siblings that are still to be visited.
 struct alignas(8) Pending {
     u32 first;
-    /// For nodes, the top byte holds those to visit, and the low byte says which
-    /// children are nodes. With an empty top byte these are instances: the low byte holds those to
-    /// test, and the next all of the node's.
+    /// For nodes, the top byte holds those to visit, and the low byte says which children are
+    /// nodes. With an empty top byte these are instances: the low byte holds those to test, and the
+    /// next byte all that the node has.
     u32 bits;
 };
 

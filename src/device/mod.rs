@@ -31,7 +31,7 @@ mod tensor_cores;
 mod tracer;
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use diagnosis::{Finding, diagnose};
 pub(crate) use images::Images;
@@ -57,6 +57,14 @@ use crate::prepare::{BlockData, Change, Hull, Placement};
 /// No lock here guards anything that a panic could leave half changed.
 pub(crate) fn locked<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The cell's value, which is made if it has none. Threads that race may each make one.
+fn get_or_make<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
 }
 
 /// A way of tracing rays.

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use bytemuck::Pod;
 
 use super::gpu::GpuEvent;
-use super::{Buffer, Event, Processor, Role, Stream, locked};
-use crate::abi::Address;
+use super::{Buffer, Event, Kernel, Processor, Role, Stream, get_or_make, kernels, locked};
+use crate::abi::{Address, ChannelArguments};
 use crate::error::Result;
 
 /// A buffer that has been given back.
@@ -40,8 +40,9 @@ impl Drop for Spare {
 #[derive(Default)]
 struct Home {
     spare: Mutex<Vec<Spare>>,
-    /// The stream of [`Lease::gather`], which is made when that is first called unless one was given.
+    /// What [`Lease::gather`] needs. Each is made when that is first called, unless it was given.
     gathering: OnceLock<Arc<Stream>>,
+    copy_channels: OnceLock<Kernel<ChannelArguments>>,
 }
 
 pub(crate) struct Pool {
@@ -186,19 +187,22 @@ impl Lease {
         let home = self.home.upgrade().unwrap_or_default();
         let pool = Pool { processor: Processor::Gpu(gpu.clone()), home };
         let lease = pool.lend(bytes, bytes, true)?;
-        if pool.home.gathering.get().is_none() {
-            let _ = pool.home.gathering.set(Stream::new(&pool.processor, Role::Post)?.into());
-        }
-        let stream = pool.home.gathering.wait();
-        let first = self.address() + wanted.start as u64;
-        // SAFETY: both leases hold that many pixels, and neither is reused before the copy has run.
-        let copy = || unsafe {
-            stream.on_gpu().copy_rows(lease.address(), first, pixel_bytes, wanted.len(), pixels)
+        let Pool { processor, home } = &pool;
+        let stream =
+            get_or_make(&home.gathering, || Ok(Stream::new(processor, Role::Post)?.into()))?;
+        let kernel = get_or_make(&home.copy_channels, || processor.kernel(kernels::COPY_CHANNELS))?;
+        let arguments = ChannelArguments {
+            source: self.address() + wanted.start as u64,
+            target: lease.address(),
+            source_bytes: pixel_bytes as u32,
+            target_bytes: wanted.len() as u32,
         };
+        // SAFETY: both leases hold that many pixels, and neither is reused before the copy has run.
+        let copy = || unsafe { stream.launch(kernel, &arguments, pixels as u32) };
         let Some(written) = self.written.get() else {
             return copy().and_then(|()| stream.finish()).map(|()| lease);
         };
-        let done = Arc::new(Event::new(&pool.processor)?);
+        let done = Arc::new(Event::new(processor)?);
         stream.wait(written)?;
         copy()?;
         stream.record(&done)?;

@@ -10,7 +10,7 @@ use super::cpu::{Cores, CpuBackend};
 use super::cuda::CudaBackend;
 use super::gpu::{CudaVersion, Gpu};
 use super::optix::{self, OptixBackend};
-use super::{Backend, Processor};
+use super::{Backend, Processor, get_or_make};
 use crate::error::{Error, Result};
 use crate::prepare::{Prepared, features_in_effect};
 use crate::scene::{Scene, Settings};
@@ -223,6 +223,7 @@ impl Device {
     /// Waits for all compiling in the background. A process that ends while the driver compiles may
     /// crash, so call this if it might end before the last clone of the device is dropped.
     pub fn finish_compiling(&self) {
+        // After a fallback, both backends may be compiling.
         self.compiler.finish();
         self.active().compiler.finish();
     }
@@ -247,10 +248,7 @@ impl Device {
                 "use the cuda or optix backend",
             ));
         };
-        if self.optix.get().is_none() {
-            let _ = self.optix.set(optix::Context::new(gpu)?);
-        }
-        Ok(self.optix.wait().clone())
+        get_or_make(&self.optix, || optix::Context::new(gpu)).cloned()
     }
 
     /// `None` on the CPU.

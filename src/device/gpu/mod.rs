@@ -20,7 +20,7 @@ use self::gate::Gate;
 use self::spares::Spares;
 use self::uploads::Uploads;
 use super::memory::{Bytes, Residence};
-use super::{Variant, locked};
+use super::{Variant, get_or_make, locked};
 use crate::abi::Address;
 use crate::error::{Error, Result};
 
@@ -124,14 +124,9 @@ impl Gpu {
         let index = SHARED_PTX.iter().position(|ptx| ptx.contains(&entry));
         let index =
             index.ok_or_else(|| Error::Device(format!("there is no kernel named {name}")))?;
-        if self.modules[index].get().is_none() {
-            let _ = self.modules[index].set(Module::compile(
-                self,
-                &Variant::General.specialize(SHARED_PTX[index]),
-                None,
-            )?);
-        }
-        self.modules[index].wait().function(name)
+        let compile =
+            || Module::compile(self, &Variant::General.specialize(SHARED_PTX[index]), None);
+        get_or_make(&self.modules[index], compile)?.function(name)
     }
 
     pub fn allocate(&self, residence: Residence, bytes: usize, purpose: &str) -> Result<Address> {

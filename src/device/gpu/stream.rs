@@ -115,41 +115,6 @@ impl GpuStream {
         Ok(unsafe { sys::cuMemcpyAsync(to, from, bytes, self.bound()?) }.result()?)
     }
 
-    /// Copies `rows` runs of `bytes`, which are `pitch` apart in the source and adjacent in the target.
-    ///
-    /// # Safety
-    /// As for `copy`, and both must be device memory.
-    pub unsafe fn copy_rows(
-        &self,
-        to: Address,
-        from: Address,
-        pitch: usize,
-        bytes: usize,
-        rows: usize,
-    ) -> Result<()> {
-        let on_device = sys::CUmemorytype::CU_MEMORYTYPE_DEVICE;
-        let copy = sys::CUDA_MEMCPY2D {
-            srcXInBytes: 0,
-            srcY: 0,
-            srcMemoryType: on_device,
-            srcHost: std::ptr::null(),
-            srcDevice: from,
-            srcArray: std::ptr::null_mut(),
-            srcPitch: pitch,
-            dstXInBytes: 0,
-            dstY: 0,
-            dstMemoryType: on_device,
-            dstHost: std::ptr::null_mut(),
-            dstDevice: to,
-            dstArray: std::ptr::null_mut(),
-            dstPitch: bytes,
-            WidthInBytes: bytes,
-            Height: rows,
-        };
-        // SAFETY: the caller's promise. The driver may do such a copy with a kernel.
-        self.submit(|raw| Ok(unsafe { sys::cuMemcpy2DAsync_v2(&copy, raw) }.result()?))
-    }
-
     pub fn call_on_host(&self, job: HostJob) -> Result<()> {
         unsafe extern "C" fn run(job: *mut c_void) {
             // SAFETY: the pointer was made from such a box, for this one call.

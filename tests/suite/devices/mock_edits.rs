@@ -88,13 +88,13 @@ fn moving_and_recolouring_objects_allocates_and_downloads_nothing() {
 }
 
 #[test]
-fn a_submitted_step_is_five_kernels_and_waits_for_none_of_them() {
+fn a_submitted_step_is_six_kernels_and_waits_for_none_of_them() {
     if !Machine::is_inside("") {
         return;
     }
     // The waits are for the uploads, and for the renderer's own stream, which is idle.
     let allowed = [
-        (c"cuLaunchKernel", 5),
+        (c"cuLaunchKernel", 6),
         (c"cuEventRecord", 4),
         (c"cuEventQuery", 2),
         (c"cuStreamSynchronize", 2),
