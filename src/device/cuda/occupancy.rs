@@ -10,7 +10,7 @@ const REGISTERS_A_MULTIPROCESSOR: u32 = 1 << 16;
 /// The driver hands out shared memory in multiples of this.
 const SHARED_STEP: u32 = 256;
 /// With this many, little of a block's time is its tail.
-const PATHS_A_THREAD: u32 = 12;
+const PATHS_A_THREAD: u32 = 20;
 
 /// These make shading's code many times as long as the instruction cache, and short of registers.
 const LONG_SHADING: u32 = abi::FEATURE_PBR
@@ -82,7 +82,7 @@ mod tests {
         assert_eq!(blocks(0), [1; 3]);
         assert_eq!(blocks(1000), [4; 3]);
         assert_eq!(blocks(1 << 18), [264, 132, 88]);
-        assert_eq!(blocks(1 << 20), [264; 3]);
+        assert_eq!(blocks(1 << 21), [264; 3]);
     }
 
     #[test]
