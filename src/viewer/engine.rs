@@ -307,3 +307,28 @@ impl Engine {
         self.published = Some(Instant::now());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Object;
+
+    /// The objects shown after a file's scene has been read while a program set an empty one.
+    fn objects_after_late_load(is_new: bool) -> usize {
+        let (device, scene) = (Device::open(BackendKind::Cpu).unwrap(), Scene::builtin());
+        let document = Document::new(scene.clone(), &scene.settings(), &scene.look());
+        let (remote, _inbox) = Remote::new();
+        let mut engine = Engine::new(&device, document, remote.clone(), Box::new(|_| ())).unwrap();
+        remote.set_programs_scene(Scene::new().into());
+        engine.follow_program().unwrap();
+        let renderer = Some(small_renderer(&device, &scene).unwrap());
+        engine.adopt(Loaded { scene, renderer, is_new }).unwrap();
+        engine.document.scene.ids::<Object>().count()
+    }
+
+    #[test]
+    fn a_programs_scene_outlasts_a_reload_but_not_a_file_that_the_user_opens() {
+        assert_eq!(objects_after_late_load(false), 0);
+        assert!(objects_after_late_load(true) > 0);
+    }
+}
