@@ -7,7 +7,7 @@ that sum after every step, and the other only at its end, as a training loop doe
 
 Mitsuba runs with one merged mesh, also with frozen kernels. With instances it runs only if the
 contender `mitsuba` is named, since on a GPU that had no result within a minute. weft then runs for
-`--steps` steps, to show its memory. Each contender's last picture is compared with the first's.
+`--steps` steps, to show its memory. Each contender's pictures are compared with the first's.
 """
 
 import argparse
@@ -122,10 +122,15 @@ def mitsuba_step(shape: Mesh, cpu: bool, *, merged: bool, frozen: bool) -> Step:
         (key for key in parameters.keys() if key.startswith("group") and "reflectance" in key),  # noqa: SIM118
         key=lambda key: int(key.split(".")[0].removeprefix("group")),
     )
-    tensor = functools.partial(
-        torch.as_tensor, dtype=torch.float32, device="cpu" if cpu else "cuda"
-    )
-    corners = tensor(vertices)
+
+    def tensor(array: NDArray[Any]) -> torch.Tensor:
+        return torch.from_numpy(array).float().to("cpu" if cpu else "cuda", non_blocking=True)
+
+    if merged:
+        # These are written in place, since frozen kernels keep the addresses of a mesh's buffers.
+        corners = tensor(vertices).expand(COUNT, -1, -1)
+        positions = parameters["all.vertex_positions"].torch().view(corners.shape)
+        tints = parameters["all.vertex_color"].torch().view(corners.shape)
 
     def render(scene: Any, seed: Any) -> Any:
         return mi.render(scene, spp=SPP, seed=seed)
@@ -135,12 +140,9 @@ def mitsuba_step(shape: Mesh, cpu: bool, *, merged: bool, frozen: bool) -> Step:
     def step(transforms: NDArray[Any], colors: NDArray[Any], seed: int) -> torch.Tensor:
         if merged:
             matrices = tensor(transforms)
-            moved = corners @ matrices[:, :3, :3].mT + matrices[:, None, :3, 3]
-            tints = tensor(colors).repeat_interleave(len(vertices), 0)
-            # In place, since frozen kernels keep the addresses of a mesh's buffers.
-            for key, values in ("all.vertex_positions", moved), ("all.vertex_color", tints):
-                parameters[key].torch().copy_(values.ravel())
-                parameters.set_dirty(key)
+            torch.baddbmm(matrices[:, None, :3, 3], corners, matrices[:, :3, :3].mT, out=positions)
+            tints.copy_(tensor(colors)[:, None])
+            parameters.set_dirty("all.vertex_positions")
         else:
             for index, key in enumerate(color_keys):
                 parameters[f"object{index}.to_world"] = mi.ScalarTransform4f(transforms[index])
@@ -160,7 +162,7 @@ CONTENDERS: dict[str, Callable[[Mesh, bool], Step]] = {
     "mitsuba-merged-frozen": functools.partial(mitsuba_step, merged=True, frozen=True),
 }
 STATES = random_states(64)
-WARM_UP_STEPS = 10
+WARM_UP_STEPS, COMPARED_STEPS = 10, 16
 
 
 def take_step(step: Step, number: int) -> torch.Tensor:
@@ -179,6 +181,12 @@ def steps_a_second(step: Step, seconds: float, *, waiting: bool) -> float:
             total.item()
     total.item()
     return count / (time.perf_counter() - start)
+
+
+def coarse_pictures(step: Step) -> torch.Tensor:
+    """Of some steps in a row, with most of the noise averaged away."""
+    pictures = (step(*state, 0).permute(2, 0, 1) for state in STATES[:COMPARED_STEPS])
+    return torch.stack([torch.nn.functional.avg_pool2d(picture, 16) for picture in pictures])
 
 
 def memory(cpu: bool) -> str:
@@ -203,7 +211,7 @@ def main() -> None:
     for name in arguments.contenders:
         step = CONTENDERS[name](shape, arguments.cpu)
         rates = [steps_a_second(step, arguments.seconds, waiting=it) for it in (True, False)]
-        coarse = torch.nn.functional.avg_pool2d(step(*STATES[1], 0).permute(2, 0, 1), 16)
+        coarse = coarse_pictures(step)
         first = coarse if first is None else first
         difference = (coarse - first).abs().max()
         print(f"{name:22} {rates[0]:8.1f} {rates[1]:12.1f} {difference:11.3f}", flush=True)
