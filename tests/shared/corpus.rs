@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use weft::{
-    BackendKind, Denoiser, Device, Frame, Limits, LoadOptions, PixelFilter, Renderer, Scene,
-    Settings,
+    BackendKind, Denoiser, Device, Frame, Guiding, Limits, LoadOptions, PixelFilter, Renderer,
+    Scene, Settings,
 };
 
 use crate::shared;
@@ -168,8 +168,10 @@ fn every_file_agrees_between_the_cpu_and_both_gpu_backends() {
     let mut faults = Vec::new();
     for (path, scene) in everything() {
         let picture = |device: &Device, seed: u64| {
-            let frame =
-                render(device, &scene, |it| (it.limits, it.seed) = (Limits::uniform(64), seed));
+            // Each backend's rounding trains another field, which sends the same seed's paths elsewhere.
+            let frame = render(device, &scene, |it| {
+                (it.limits, it.seed, it.guiding) = (Limits::uniform(64), seed, Guiding::Off);
+            });
             assert_eq!(frame.progress().non_finite_samples, 0, "{}", path.display());
             brightness(&frame)
         };
