@@ -39,18 +39,16 @@ impl DeviceGeometry {
             Some(old) if Arc::ptr_eq(&old.layout.blocks, &layout.blocks) => old.blocks.clone(),
             _ => blocks_for(device, &layout.blocks, previous)?.into(),
         };
-        let (entries, keys) = instances_of(layout, &blocks);
-        let mut instances = Arrays::new(&device.processor);
-        let entries = instances.add(&entries, "the instances")?;
-        let keys = instances.add(&keys, "the instances")?;
         let structures: Vec<_> = blocks.iter().map(|block| &block.acceleration).collect();
         let earlier = previous.map(|old| &old.root);
         let root =
             device.backend.accelerate_scene(&structures, &layout.placements, features, earlier)?;
+        let mut instances = Arrays::new(&device.processor);
+        let (entries, keys) = instances_of(layout, &blocks);
         let view = abi::SceneView {
             root: abi::Block { nodes: root.nodes, primitives: root.primitives, ..blocks[0].view },
-            instances: entries,
-            keys,
+            instances: instances.add(&entries, "the instances")?,
+            keys: instances.add(&keys, "the instances")?,
             traversable: root.handles[0],
             quadric_count: layout.blocks[0].quadric_count(),
             ..Default::default()

@@ -40,12 +40,6 @@ impl DeviceScene {
     pub fn new(device: &Device, prepared: Prepared, previous: Option<&Self>) -> Result<Self> {
         let processor = &device.processor;
         let Prepared { layout, materials, features, .. } = &prepared;
-        // They come first, so that they are uploaded while the BVH is built.
-        let materials = match previous {
-            Some(old) if Arc::ptr_eq(&old.prepared.materials, materials) => old.materials.clone(),
-            _ => DeviceMaterials::new(processor, materials, previous.map(|old| &*old.materials))?
-                .into(),
-        };
         // The features decide whether OptiX needs a structure over the blocks.
         let geometry = match previous.filter(|old| old.view.features == *features) {
             Some(old) if Arc::ptr_eq(&old.prepared.layout, layout) => old.geometry.clone(),
@@ -53,6 +47,11 @@ impl DeviceScene {
                 DeviceGeometry::new(device, layout, *features, previous.map(|old| &*old.geometry))?
                     .into()
             }
+        };
+        let materials = match previous {
+            Some(old) if Arc::ptr_eq(&old.prepared.materials, materials) => old.materials.clone(),
+            _ => DeviceMaterials::new(processor, materials, previous.map(|old| &*old.materials))?
+                .into(),
         };
         Self::around(device, prepared, geometry, materials, previous)
     }
