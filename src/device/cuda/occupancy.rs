@@ -82,6 +82,7 @@ mod tests {
         assert_eq!(blocks(0), [1; 3]);
         assert_eq!(blocks(1000), [4; 3]);
         assert_eq!(blocks(1 << 18), [264, 132, 88]);
+        assert_eq!(blocks(1 << 20), [264, 163, 163]);
         assert_eq!(blocks(1 << 21), [264; 3]);
     }
 
