@@ -40,7 +40,7 @@ mod _weft {
         objects::{Model, Object},
         process::run_command_line,
         renderer::{Device, Renderer},
-        scene::{Handle, Scene},
+        scene::{Handle, Handles, Scene},
         stage::Plane,
         video::Video,
         viewer::Viewer,

@@ -1,7 +1,7 @@
 //! Living in Python's process: forks, CUDA contexts, Ctrl-C and the `weft` command.
 
 use std::ffi::OsString;
-use std::sync::OnceLock;
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -14,17 +14,32 @@ use crate::error::{Result, UnavailableError};
 /// How long weft works without looking for Ctrl-C.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// The process in which weft has started threads or opened a GPU.
-static HOME: OnceLock<u32> = OnceLock::new();
+/// Whether this is a fork of a process in which weft had started threads or opened a GPU.
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
 static HAS_GPU: AtomicBool = AtomicBool::new(false);
 
 fn is_forked() -> bool {
-    HOME.get().is_some_and(|home| *home != std::process::id())
+    IS_FORKED.load(Ordering::Relaxed)
+}
+
+/// Comparing process ids would take a system call in each of weft's methods.
+fn watch_for_forks() {
+    #[cfg(unix)]
+    #[expect(unsafe_code, reason = "it calls the C library")]
+    {
+        extern "C" fn in_child() {
+            IS_FORKED.store(true, Ordering::Relaxed);
+        }
+        // SAFETY: the handler only stores a flag, and Python never unloads a module.
+        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+    }
 }
 
 /// Must precede all that uses threads or a device, since a fork inherits neither.
 pub fn claim() -> Result<()> {
-    if *HOME.get_or_init(std::process::id) == std::process::id() {
+    static WATCH: Once = Once::new();
+    WATCH.call_once(watch_for_forks);
+    if !is_forked() {
         return Ok(());
     }
     Err(UnavailableError::new_err(

@@ -26,6 +26,18 @@ use crate::viewpoint::Camera;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Handle(pub Target);
 
+/// Many of them, which are taken out of their Python objects only once.
+#[pyclass(module = "weft._weft", frozen)]
+pub struct Handles(Vec<Handle>);
+
+#[pymethods]
+impl Handles {
+    #[new]
+    fn new(handles: Vec<Handle>) -> Self {
+        Self(handles)
+    }
+}
+
 /// Writes what depends on the kind of item, for each class that wraps weft's type of its name.
 macro_rules! items {
     ($($kind:ident),+) => {
@@ -210,17 +222,20 @@ impl Scene {
         Ok(handle.rename(&mut self.write(py), name)?)
     }
 
-    fn set_transforms(&self, py: Python, objects: Vec<Handle>, all: PyBuffer<f64>) -> Result<()> {
-        let mut moves = Vec::with_capacity(objects.len());
-        for (object, matrix) in objects.into_iter().zip(rows::<_, 16>(py, &all)?) {
-            moves.push((object.try_into()?, Transform::from_rows(bytemuck::cast(matrix))?));
+    fn set_transforms(&self, py: Python, objects: &Handles, all: PyBuffer<f64>) -> Result<()> {
+        let (all, mut moves) = (all.to_vec(py)?, Vec::with_capacity(objects.0.len()));
+        for (index, (&object, &rows)) in
+            objects.0.iter().zip(bytemuck::cast_slice(&all)).enumerate()
+        {
+            let blame = |fault| Exception::setting(format!("transforms[{index}]: {fault}"));
+            moves.push((object.try_into()?, Transform::from_rows(rows).map_err(blame)?));
         }
         Ok(self.write(py).set_transforms(&moves)?)
     }
 
-    fn set_colors(&self, py: Python, materials: Vec<Handle>, colors: PyBuffer<f64>) -> Result<()> {
-        let mut changes = Vec::with_capacity(materials.len());
-        for (material, color) in materials.into_iter().zip(rows::<_, 3>(py, &colors)?) {
+    fn set_colors(&self, py: Python, materials: &Handles, colors: PyBuffer<f64>) -> Result<()> {
+        let mut changes = Vec::with_capacity(materials.0.len());
+        for (&material, color) in materials.0.iter().zip(rows::<_, 3>(py, &colors)?) {
             changes.push((material.try_into()?, color.map(|channel| channel as f32)));
         }
         Ok(self.write(py).set_colors(&changes)?)

@@ -45,6 +45,10 @@ def test_many_objects_change_in_one_call() -> None:
     assert_close(picture(renderer_of(scene)), expected)
     with pytest.raises(ValueError, match="from 0"):
         scene.set_colors([card.material for card in pair], [RED, (2, 0, 0)])
+    with pytest.raises(ValueError, match="not NaN"):
+        scene.set_colors([card.material for card in pair], [RED, (np.nan, 0, 0)])
+    with pytest.raises(ValueError, match=r"transforms\[1\].* finite"):
+        scene.set_transforms(pair, [np.eye(4), np.full((4, 4), np.inf)])
     assert_close(picture(renderer_of(scene)), expected)
 
 

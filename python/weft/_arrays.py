@@ -52,6 +52,14 @@ def check_shape(array: NDArray[Any], shape: Shape, what: str) -> None:
         raise SettingError(f"{what} must have the shape ({wanted}), not {array.shape}")
 
 
+def doubles(value: ArrayLike, shape: Shape, what: str) -> Doubles:
+    """A dense array with this shape, whose numbers Rust is to check."""
+    given = numeric(value, what)
+    check_shape(given, shape, what)
+    array = np.ascontiguousarray(given, np.float64)
+    return array if array.flags.aligned else array.copy()
+
+
 def finite(
     value: ArrayLike, shape: Shape, what: str, dtype: DTypeLike = np.float32
 ) -> NDArray[Any]:

@@ -1,6 +1,5 @@
 """Which Python object stands for which of a scene's items."""
 
-import operator
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, Self
@@ -100,17 +99,17 @@ class Roster:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self._memberships = catalog, catalog.memberships
         self.items: list[Any] = []
-        self.handles: list[_weft.Handle] = []
+        self.handles = _weft.Handles([])
         self.shared: list[int] = []
         """The places in the list of those that are in other scenes too."""
 
     def of(self, items: Iterable[Item[Any]]) -> Self:
         """That of these items, which must be in the scene: this one, if it still serves."""
         named, catalog = list(items), self._catalog
-        is_known = len(named) == len(self.items) and all(map(operator.is_, named, self.items))
-        if is_known and self._memberships == catalog.memberships:
+        if self._memberships == catalog.memberships and named == self.items:
             return self
         roster = type(self)(catalog)
-        roster.items, roster.handles = named, [catalog.handle_of(item) for item in named]
+        roster.items = named
+        roster.handles = _weft.Handles([catalog.handle_of(item) for item in named])
         roster.shared = [index for index, item in enumerate(named) if len(item._places) > 1]
         return roster

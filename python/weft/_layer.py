@@ -91,12 +91,10 @@ class Layer:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        here = self.__dlpack_device__()
-        wanted = here if dl_device is None else tuple(dl_device)
         versioned = max_version is not None and max_version[0] >= 1
-        if wanted == here and not copy:
+        if not copy and (dl_device is None or tuple(dl_device) == self.__dlpack_device__()):
             return self._native.export(versioned, None if stream == UNNAMED_STREAM else stream)
-        if wanted != (DLPACK_CPU, 0) or copy is False:
+        if tuple(dl_device or self.__dlpack_device__()) != (DLPACK_CPU, 0) or copy is False:
             raise BufferError(f"the layer is on {self.device}; take it there, and then copy it")
         own = self._on_host.copy()
         return own.__dlpack__(max_version=max_version) if versioned else own.__dlpack__()

@@ -214,13 +214,13 @@ class Scene:
     def set_transforms(self, objects: Iterable[Object], transforms: ArrayLike) -> None:
         """Moves many objects at once, to an array of the shape (N, 4, 4). It beats a loop."""
         moved = self._moved = self._moved.of(objects)
-        array = _arrays.finite(transforms, (len(moved.items), 4, 4), "transforms", np.float64)
+        array = _arrays.doubles(transforms, (len(moved.items), 4, 4), "transforms")
         self._native.set_transforms(moved.handles, array)
 
     def set_colors(self, materials: Iterable[Material], colors: ArrayLike) -> None:
         """Gives many materials a plain colour at once, from an array of the shape (N, 3)."""
         colored = self._colored = self._colored.of(materials)
-        array = _arrays.finite(colors, (len(colored.items), 3), "colors", np.float64)
+        array = _arrays.doubles(colors, (len(colored.items), 3), "colors")
         self._native.set_colors(colored.handles, array)
         for index in colored.shared:
             colored.items[index].color = array[index]

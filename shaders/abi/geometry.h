@@ -122,7 +122,7 @@ struct alignas(16) BvhNode {
     /// Primitives are stored in the order of these bits.
     u32 contents;
     float steps_z;
-    /// For x, y and z in turn: the eight low planes, then the eight high ones.
+    /// For x, y and z in turn: each child's low plane and its high one.
     u32 planes[12];
 };
 

@@ -11,20 +11,11 @@ namespace weft {
 struct RayProjection {
     Vec3 x, y;
 
-    static INLINE RayProjection along(Vec3 d) {
-        Vec3 size = abs(d);
-        bool x = size.x >= size.y && size.x >= size.z, y = !x && size.y >= size.z, z = !x && !y;
-        Vec3 shear = d * (-1 / (x ? d.x : y ? d.y : d.z));
-        return {{x ? shear.y : 1,
-                 x   ? 1
-                 : y ? shear.x
-                     : 0,
-                 z ? shear.x : 0},
-                {x ? shear.z : 0,
-                 x   ? 0
-                 : y ? shear.z
-                     : 1,
-                 z ? shear.y : 1}};
+    static INLINE RayProjection along(Vec3 direction) {
+        // An instance's scale must not make the products overflow.
+        Vec3 d = direction * (1 / max_component(abs(direction)));
+        Vec3 x = fabsf(d.x) > fabsf(d.z) ? Vec3{-d.y, d.x, 0} : Vec3{0, -d.z, d.y};
+        return {x, cross(d, x)};
     }
 
     INLINE Vec2 operator()(Vec3 p) const { return {dot(p, x), dot(p, y)}; }

@@ -66,6 +66,7 @@ INLINE bool shade_with_warp(const Launch& launch, const PathPool& pool, Errand s
         all = pool.read(scene, slot);
         resolve_shadow_ray(launch, shadow, occlusion_by(scene, shadow, shadow_hit), shadow_hit);
     }
+    if (hit.found() && only_seeks_sky(launch, path)) path.alive = false;
     // A path keeps its hit until its shadow ray has passed all glass.
     bool waits = uses(scene, FEATURE_CROSSINGS) && shadow.exists();
     bool is_due = path.alive && !waits, visits = is_due && !hit.found();
@@ -86,7 +87,8 @@ INLINE bool shade_with_warp(const Launch& launch, const PathPool& pool, Errand s
     bool has_ray = path.alive && !waits && !keeps_hit(scene, passage.ahead);
     // With nothing to trace, a slot that is still of use comes back by an errand without a ray.
     bool comes_back = (path.alive || visits) && of_shadow == 0;
-    Errand of_path = has_ray ? slot | ERRAND_PATH_RAY : comes_back ? slot : 0;
+    Errand ray = ERRAND_PATH_RAY | only_seeks_sky(launch, path) * ERRAND_ANY_HIT;
+    Errand of_path = has_ray ? slot | ray : comes_back ? slot : 0;
     queue_rays(pool, of_shadow, of_path);
     return present && of_shadow == 0 && of_path == 0;
 }

@@ -6,9 +6,8 @@
 
 namespace weft {
 
-/// A warp turns to the queues once this many of its rays have ended, or after this many nodes.
+/// A warp turns to the queues once this many of its rays have ended.
 constexpr u32 LANES_TO_TURN = 6;
-constexpr u32 MOST_NODES_A_TURN = 4;
 /// Primitives wait until more than this many in 32 of a warp's rays have one to test.
 constexpr u32 LANES_TO_TEST = 10;
 
@@ -18,10 +17,11 @@ struct PausedRay {
     Bookmark bookmark;
 };
 
-/// Takes the rays that are `walking` some steps further. Returns whether this lane's still is.
-INLINE bool walk_with_warp(const SceneView& scene, const PathPool& pool, Errand errand,
+/// Takes the rays that are `walking` some steps further, but keeps the block waiting for no more
+/// than one once `enough` paths have been pushed. Returns whether this lane's ray still is.
+INLINE bool walk_with_warp(const SceneView& scene, const PathPool& pool, u32 enough, Errand errand,
                            bool walking, Traversal& walk, Pending* stack) {
-    u32 busy = Ballot(walking).count(), nodes = 0;
+    u32 busy = Ballot(walking).count();
     u32 few = max(busy, LANES_TO_TURN) - LANES_TO_TURN;
     do {
         if (uses(scene, FEATURE_INSTANCES) && walking && !walk.is_aimed)
@@ -32,16 +32,8 @@ INLINE bool walk_with_warp(const SceneView& scene, const PathPool& pool, Errand 
         }
         if (walking) walking = walk.resume(scene, stack);
         busy = Ballot(walking).count();
-    } while (busy > few && ++nodes < MOST_NODES_A_TURN);
+    } while (busy > few && !has_reached(&pool.counters.paths_pushed, enough));
     return walking;
-}
-
-/// Queues the slots of the chosen lanes to be shaded. Returns how many have ever been.
-INLINE u32 queue_paths(const PathPool& pool, bool chosen, Errand errand) {
-    Ballot lanes(chosen);
-    u32 before = add_for_warp(&pool.counters.paths_pushed, lanes.count());
-    if (chosen) pool.to_shade[before + lanes.rank()] = errand & (ERRAND_SLOT | ERRAND_EXISTS);
-    return before + lanes.count();
 }
 
 /// Goes on with an errand's ray from the walk's bookmark.
@@ -60,12 +52,12 @@ INLINE void trace_with_warp(const SceneView& scene, const PathPool& pool, u32 en
                             PausedRay& paused, Pending* stack) {
     Errand& errand = paused.errand;
     Traversal walk = {paused.bookmark};
-    u32 rays = pool.counters.rays_pushed, pushed = 0;
+    PoolCounters& counters = pool.counters;
+    u32 rays = counters.rays_pushed;
     bool walking = errand != 0;
     if (walking) take_up(scene, pool, errand, true, walk);
     do {
-        Ballot idle(!walking);
-        u32 place = add_for_warp(&pool.counters.rays_popped, idle.count()) + idle.rank();
+        u32 place = walking ? 0 : count_up(&counters.rays_popped);
         if (!walking && place < rays) errand = pool.to_trace[place];
         bool has_ray = errand & (ERRAND_PATH_RAY | ERRAND_SHADOW_RAY);
         if (has_ray && !walking) {
@@ -73,12 +65,14 @@ INLINE void trace_with_warp(const SceneView& scene, const PathPool& pool, u32 en
             take_up(scene, pool, errand, false, walk);
         }
         if (Ballot(errand != 0).count() == 0) break;
-        walking = walk_with_warp(scene, pool, errand, has_ray, walk, stack);
+        walking = walk_with_warp(scene, pool, enough, errand, has_ray, walk, stack);
 
         if (has_ray && !walking) pool.hit<Access::Write>(errand, walk.result());
-        pushed = queue_paths(pool, errand != 0 && !walking && pool.completes_slot(errand), errand);
+        if (errand != 0 && !walking && pool.completes_slot(errand))
+            pool.to_shade[count_up(&counters.paths_pushed)] =
+                errand & (ERRAND_SLOT | ERRAND_EXISTS);
         if (!walking) errand = 0;
-    } while (pushed < enough);
+    } while (!has_reached(&counters.paths_pushed, enough));
     if (walking) pool.hit<Access::Write>(errand, walk.result());
     paused.bookmark = walk;
 }

@@ -13,6 +13,12 @@ struct PooledPath {
     Hit hit, shadow_hit;
 };
 
+/// With only these, nothing reads a ray's seed and nothing refracts.
+constexpr u32 PLAIN_FEATURES = FEATURE_INSTANCES | FEATURE_QUADRICS | FEATURE_FEW_QUADRICS |
+                               FEATURE_TEXTURES | FEATURE_GLOSS | FEATURE_DETAIL |
+                               FEATURE_ENVIRONMENT | FEATURE_LOCAL_LIGHTS | FEATURE_LIGHT_TREE |
+                               FEATURE_RARE_LIGHTS | FEATURE_MODELLED_SURFACES;
+
 enum class Access { Count, Read, Write };
 
 /// Goes along a row, and reads, writes or only counts its words. In order they are the path's ray,
@@ -35,7 +41,8 @@ struct RowCursor {
     INLINE void operator()(Vec3& v) { (*this)(v.x, v.y, v.z); }
     INLINE void operator()(Media& media) { UNROLL for (u32& medium : media.stack) (*this)(medium); }
     INLINE void operator()(Ray& ray) {
-        (*this)(ray.origin, ray.direction, ray.t_max, ray.seed);
+        (*this)(ray.origin, ray.direction, ray.t_max);
+        if (may_use(~PLAIN_FEATURES)) (*this)(ray.seed);
         if (may_use(FEATURE_MOTION)) (*this)(ray.time);
     }
     template <class First, class Second, class... Others>
@@ -59,7 +66,13 @@ struct RowCursor {
 
     INLINE void rest(const SceneView& scene, Path& path, Passage& passage, ShadowRay& shadow) {
         (*this)(path.index, path.sampler.pixel_seed, path.sampler.reversed_index, path.throughput,
-                path.pdf, path.normal, path.eta_squared, shadow.light, shadow.index);
+                path.pdf, path.normal, shadow.light);
+        if (access == Access::Read) {
+            // A path keeps its slot for as long as it has a shadow ray.
+            shadow.index = path.index;
+            path.eta_squared = 1;
+        }
+        if (may_use(~PLAIN_FEATURES)) (*this)(path.eta_squared);
         if (is_guided(scene)) (*this)(path.guiding_gain);
         if (may_use(PASSAGE_FEATURES)) (*this)(passage.origin, passage.heading, passage.skipped);
         if (may_use(FEATURE_MEDIA)) (*this)(passage.media, shadow.media);

@@ -62,6 +62,16 @@ INLINE Bool bounce(const Launch& launch, const PathVertex& at, const Scattering&
     return survives && next.pdf > 0;
 }
 
+/// Whether any hit at all ends the path with nothing gained: its ray is the last, no surface
+/// shines, and none lets it pass.
+INLINE Bool only_seeks_sky(const Launch& launch, const Path& path) {
+    constexpr u32 OTHERS =
+        FEATURE_LOCAL_LIGHTS | FEATURE_RARE_MATERIALS | FEATURE_CURVES | PASSAGE_FEATURES;
+    const SceneView& scene = launch.scene;
+    bool has_others = uses(scene, OTHERS) || scene.lights.of_primitive || is_guided(scene);
+    return !has_others && path.vertex == launch.max_depth && !path.seeks_guides;
+}
+
 /// Samples a light and the BSDF, and sends the chosen paths on.
 INLINE void scatter_at(const Launch& launch, const PathVertex& at, Real distance, Rgb emitted,
                        Path& path, Passage& passage, Bool chosen, ShadowRay& shadow) {

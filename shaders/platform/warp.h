@@ -1,4 +1,5 @@
-// What the 32 lanes of a GPU's warp do together. All of them must make each call.
+// What the 32 lanes of a GPU's warp do together. All of them must make each call, unless it is
+// said.
 #pragma once
 
 #include "platform/counters.h"
@@ -25,6 +26,18 @@ INLINE u32 add_for_warp(u32* counter, u32 amount) {
     // The lane's number is 0 there. Without it, the compiler would sum over the lanes first.
     if (lanes_below() == 0) before = atomicAdd(counter + threadIdx.x % WARP_SIZE, amount);
     return __shfl_sync(ALL_LANES, before, 0);
+}
+
+/// Adds one to a counter in shared memory, and returns what it held. Any lanes may call it, and for
+/// a few that is quicker than adding once for the warp.
+INLINE u32 count_up(u32* counter) {
+    // The offset is 0. Without it, the compiler would add once for the warp after all.
+    return atomicAdd(counter + (lanes_below() >> 31), 1);
+}
+
+/// Whether a counter in shared memory, to which other warps are adding, has come this far.
+INLINE bool has_reached(u32* counter, u32 count) {
+    return Ballot(*static_cast<volatile u32*>(counter) >= count).lanes != 0;
 }
 
 /// The sum of the values of the lanes before this one.

@@ -59,8 +59,8 @@ struct Traversal : Bookmark {
     Hit hit;
     /// Whether the first hit ends it.
     bool any_hit;
-    /// Until it is, no node or primitive may be tested.
-    bool is_aimed;
+    /// Until it is, no node or primitive may be tested. A `bool` would be packed and unpacked.
+    u32 is_aimed;
 
     INLINE Hit result() const { return {ray.t_max, hit.primitive, hit.instance, hit.at}; }
 
@@ -171,19 +171,18 @@ struct Traversal : Bookmark {
 
     /// Takes the next work off the stack, if the current is used up. False when there is none.
     INLINE bool resume(const SceneView& scene, const Pending* stack) {
-        if (untested != 0 || has_children()) return true;
-        if (depth == 0) return false;
-        if (uses(scene, FEATURE_INSTANCES) && depth == instance_depth) {
+        bool pops = untested == 0 && !has_children() && depth != 0;
+        if (uses(scene, FEATURE_INSTANCES) && pops && depth == instance_depth) {
             instance_depth = NONE;
             is_aimed = false;
         }
-        children = stack[--depth];
-        if (uses(scene, FEATURE_INSTANCES) && !has_children()) {
+        if (pops) children = stack[--depth];
+        if (uses(scene, FEATURE_INSTANCES) && pops && !has_children()) {
             first_primitive = children.first;
             untested = children.bits & 255;
             contents = children.bits >> 8;
         }
-        return true;
+        return pops || untested != 0 || has_children();
     }
 };
 

@@ -12,7 +12,7 @@ struct BoxRay {
     static INLINE BoxRay of(Vec3 origin, Vec3 direction) {
         // A zero component becomes one too small to matter, so that no infinity arises.
         float least = max_component(abs(direction)) * 1e-12f;
-        auto invert = [&](float d) { return 1 / copysignf(max(fabsf(d), least), d); };
+        auto invert = [&](float d) { return 1 / (d + copysignf(least, d)); };
         return {origin, {invert(direction.x), invert(direction.y), invert(direction.z)}};
     }
 };
@@ -25,11 +25,17 @@ struct Slab {
 /// The one number in all four bytes.
 constexpr u32 EACH_BYTE = 0x01010101u;
 
-/// Byte `index` of `word`, as the float 1 + byte ÷ 2^16. A dot product needs no conversion, and
-/// runs beside the integer unit, which limits this test.
-INLINE float plane_value(u32 word, u32 index) {
+/// The weights that pick one of a child's two planes.
+constexpr u32 LOW_PLANE = 128, HIGH_PLANE = 128 << 16;
+
+/// A plane of the first or the second child in `word`, as the float 1 + byte ÷ 2^16. A dot product
+/// both picks and converts it, and runs beside the integer unit, which limits this test.
+INLINE float plane_value(u32 word, bool second, u32 plane) {
     u32 bits;
-    asm("dp4a.u32.u32 %0, %1, %2, 0x3F800000;" : "=r"(bits) : "r"(word), "r"(128u << 8 * index));
+    if (second)
+        asm("dp2a.hi.u32.u32 %0, %1, %2, 0x3F800000;" : "=r"(bits) : "r"(plane), "r"(word));
+    else
+        asm("dp2a.lo.u32.u32 %0, %1, %2, 0x3F800000;" : "=r"(bits) : "r"(plane), "r"(word));
     return float_of(bits);
 }
 
@@ -60,14 +66,12 @@ INLINE u32 children_met(const BvhNode& node, const BoxRay& ray, float t_max) {
         // Floats that are not negative order like their bits, which have a three-way minimum.
         i32 enter[3], leave[3];
         UNROLL for (u32 axis = 0; axis < 3; ++axis) {
-            u32 low = node.planes[4 * axis + child / 4],
-                high = node.planes[4 * axis + 2 + child / 4];
-            auto distance = [&](u32 word, float start) {
-                return bits_of(
-                    saturated_multiply_add(plane_value(word, child % 4), slabs[axis].step, start));
+            auto distance = [&](u32 plane, float start) {
+                float value = plane_value(node.planes[4 * axis + child / 2], child % 2, plane);
+                return bits_of(saturated_multiply_add(value, slabs[axis].step, start));
             };
-            enter[axis] = distance(up[axis] ? low : high, slabs[axis].enter);
-            leave[axis] = distance(up[axis] ? high : low, slabs[axis].leave);
+            enter[axis] = distance(up[axis] ? LOW_PLANE : HIGH_PLANE, slabs[axis].enter);
+            leave[axis] = distance(up[axis] ? HIGH_PLANE : LOW_PLANE, slabs[axis].leave);
         }
         i32 gap = max(max(enter[0], enter[1]), enter[2]) - min(min(leave[0], leave[1]), leave[2]);
         met = __funnelshift_l(gap, met, 1);

@@ -110,6 +110,7 @@ impl Build<'_> {
         let [nodes, leaves] = &structure.memory[..] else { return Ok(None) };
         // SAFETY: nothing writes a BVH once it is uploaded.
         let download = || unsafe {
+            self.processor.finish_uploads()?;
             Ok::<_, Error>(Bvh {
                 nodes: nodes.read()?,
                 leaves: leaves.read()?,

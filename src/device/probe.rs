@@ -57,6 +57,7 @@ impl Probe {
             assert!((question.index as usize) < indices);
             question.point -= shift;
         }
+        self.scene.finish_uploads(&self.processor)?;
         let count = questions.len();
         let asked = Buffer::of(&self.processor, &questions, "the questions")?;
         let answered = Buffer::on_host::<ProbeAnswer>(&self.processor, count, "the answers")?;

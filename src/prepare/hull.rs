@@ -1,6 +1,6 @@
 //! Bounds that stay tight when they are rotated.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 
 use crate::scene::Bounds;
 
@@ -33,7 +33,7 @@ impl Hull {
         Self { radius: boxes.map(farthest).fold(0.0, f64::max).sqrt(), ..bounds.into() }
     }
 
-    /// A rotated box grows, but only as far as the sphere lets it. The transform must be invertible.
+    /// A rotated box grows, but only as far as the sphere and the slab let it. The transform must be invertible.
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.bounds.is_empty() {
             return *self;
@@ -45,10 +45,12 @@ impl Hull {
         let reach = of_box.min(products.diagonal().map(f64::sqrt) * self.radius);
         // Gershgorin's bound on the largest stretch, which is exact for a rotation with an even scale.
         let stretch = (products.abs() * DVec3::ONE).max_element().sqrt();
-        let bounds = Bounds { min: center - reach, max: center + reach };
         let (normal, length) =
             axes.inverse().transpose_mul_vec3(self.normal).normalize_and_length();
-        Self { bounds, radius: self.radius * stretch, normal, half: self.half / length }
+        let (radius, half, squares) = (self.radius * stretch, self.half / length, normal * normal);
+        let sines = (squares.yzx() + squares.zxy()).map(f64::sqrt);
+        let reach = reach.min(sines * radius + normal.abs() * half);
+        Self { bounds: Bounds { min: center - reach, max: center + reach }, radius, normal, half }
     }
 
     /// The centre, the normal, and then the radius and the half thickness, which are larger by more
@@ -98,6 +100,15 @@ mod tests {
         let tilt = DAffine3::from_quat(DQuat::from_rotation_x(0.7));
         let hull = Hull::around(ring().map(Bounds::point)).transformed(&tilt);
         assert!(hull.half == 0.0 && hull.normal.abs_diff_eq(tilt.matrix3.z_axis, 1e-9));
+    }
+
+    #[test]
+    fn a_ring_that_is_turned_and_tilted_gets_its_least_box() {
+        let turn = DQuat::from_rotation_x(0.7) * DQuat::from_rotation_z(0.7);
+        let Hull { bounds, .. } =
+            Hull::around(ring().map(Bounds::point)).transformed(&DAffine3::from_quat(turn));
+        let least = 2.0 * DVec3::new(1.0, 0.7_f64.cos(), 0.7_f64.sin());
+        assert!((bounds.max - bounds.min).abs_diff_eq(least, 1e-9));
     }
 
     #[test]

@@ -203,6 +203,7 @@ impl Tracing {
     /// `hits` must have room for so many `abi::PixelHit`s, and be left alone until the stream is there.
     pub unsafe fn find_hits(&mut self, hits: abi::Address, pixels: u32) -> Result<()> {
         let launch = abi::HitLaunch { launch: self.launch, hits, ..self.hit_launch };
+        self.scene.finish_uploads(&self.device.processor)?;
         let tracer = self.tracers.for_launch(&launch.launch.scene)?;
         // SAFETY: the caller's promise. This owns all else, and waits for the stream to free it.
         unsafe { tracer.find_hits(&self.stream, &launch, pixels) }

@@ -7,14 +7,15 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use cudarc::driver::CudaContext;
+use cudarc::driver::{CudaContext, CudaEvent, DriverError, sys};
 use weft::Layer;
 
-/// The host waits for the GPU once this many layers, or this many bytes, have been returned.
-const MOST_LAYERS: usize = 256;
-const MOST_BYTES: usize = 128 << 20;
+/// A batch is full with this many layers, or this many bytes.
+const MOST_LAYERS: usize = 128;
+const MOST_BYTES: usize = 64 << 20;
 
-static RETURNED: Mutex<Vec<Layer>> = Mutex::new(Vec::new());
+/// The batch that is filling, and the one before it.
+static RETURNED: Mutex<[Batch; 2]> = Mutex::new([Batch::EMPTY; 2]);
 
 /// A layer that another library holds.
 pub struct Loan(pub Layer);
@@ -24,19 +25,50 @@ impl Drop for Loan {
         if self.0.gpu().is_none() {
             return;
         }
-        let mut returned = RETURNED.lock().unwrap_or_else(PoisonError::into_inner);
-        returned.push(self.0.clone());
-        if returned.len() >= MOST_LAYERS || returned.iter().map(bytes).sum::<usize>() >= MOST_BYTES
-        {
-            for gpu in BTreeSet::from_iter(returned.iter().filter_map(Layer::gpu)) {
-                // After a fault nothing runs any more, so the memory is free either way.
-                let _ = CudaContext::new(gpu).and_then(|context| context.synchronize());
-            }
-            returned.clear();
+        let [filling, full] = &mut *RETURNED.lock().unwrap_or_else(PoisonError::into_inner);
+        filling.bytes += self.0.shape().iter().product::<usize>() * self.0.element().bytes();
+        filling.layers.push(self.0.clone());
+        if filling.layers.len() >= MOST_LAYERS || filling.bytes >= MOST_BYTES {
+            filling.close();
+            *full = std::mem::replace(filling, Batch::EMPTY);
         }
     }
 }
 
-fn bytes(layer: &Layer) -> usize {
-    layer.shape().iter().product::<usize>() * layer.element().bytes()
+/// Returned layers. Dropping them waits for the fences, which a GPU has mostly long since passed.
+struct Batch {
+    fences: Vec<CudaEvent>,
+    layers: Vec<Layer>,
+    bytes: usize,
+}
+
+// After a fault nothing runs any more, so the memory is free whatever the driver answers.
+impl Batch {
+    const EMPTY: Self = Self { fences: Vec::new(), layers: Vec::new(), bytes: 0 };
+
+    fn close(&mut self) {
+        let gpus = BTreeSet::from_iter(self.layers.iter().filter_map(Layer::gpu));
+        self.fences.extend(gpus.into_iter().filter_map(|gpu| fence(gpu).ok()?));
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        self.fences.iter().for_each(|fence| _ = fence.synchronize());
+    }
+}
+
+/// An event behind all that a GPU's streams hold now. Drivers before CUDA 12.5 cannot record one, so
+/// with them this waits for all that, and the GPU runs dry.
+#[expect(unsafe_code, reason = "it calls the driver")]
+fn fence(gpu: usize) -> Result<Option<CudaEvent>, DriverError> {
+    type Record = extern "C" fn(sys::CUcontext, sys::CUevent) -> std::ffi::c_int;
+    let context = CudaContext::new(gpu)?;
+    let event = context.new_event(None)?;
+    // SAFETY: a layer on a GPU has loaded the driver, and that is the function's type.
+    let record = unsafe { sys::culib().get::<Record>(b"cuCtxRecordEvent") };
+    match record.map(|record| record(context.cu_ctx(), event.cu_event())) {
+        Ok(0) => Ok(Some(event)),
+        _ => context.synchronize().map(|()| None),
+    }
 }

@@ -21,8 +21,8 @@ const LONG_SHADING: u32 = abi::FEATURE_PBR
 
 pub(super) struct Occupancy {
     pub registers: usize,
-    /// Large blocks fetch the code less often, and have more paths to sort. With two on a
-    /// multiprocessor, one works while the other waits at a barrier.
+    /// Large blocks fetch the code less often, and have more paths to sort. With several on a
+    /// multiprocessor, some work while another waits at a barrier.
     threads: u32,
 }
 
@@ -48,6 +48,9 @@ impl Occupancy {
     pub fn of(variant: Variant) -> Self {
         if variant.is_guided() || variant.may_meet(|features| features & LONG_SHADING != 0) {
             Self { registers: 128, threads: 256 }
+        } else if variant.may_meet(|features| features & abi::FEATURE_INSTANCES != 0) {
+            // Entering instances adds waits for memory, which more warps hide.
+            Self { registers: 80, threads: 256 }
         } else {
             Self { registers: 96, threads: 320 }
         }

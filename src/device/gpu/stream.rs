@@ -200,6 +200,9 @@ impl GpuEvent {
 
     /// Blocks the host until it is reached.
     pub fn finish(&self) -> Result<()> {
+        if self.was_reached.load(Ordering::Acquire) {
+            return Ok(());
+        }
         self.gpu.bind()?;
         // SAFETY: the handle is alive.
         Ok(unsafe { result::event::synchronize(self.handle) }?)

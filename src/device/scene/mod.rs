@@ -7,7 +7,7 @@ mod materials;
 mod media;
 mod preloaded;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use glam::DVec3;
@@ -17,7 +17,7 @@ use self::lights::DeviceLights;
 use self::materials::DeviceMaterials;
 use self::media::DeviceMedia;
 pub use self::preloaded::Preloaded;
-use super::{Buffer, Device, Processor};
+use super::{Buffer, Device, Processor, get_or_make};
 use crate::abi::{self, Address};
 use crate::error::Result;
 use crate::prepare::{Prepared, scene_in_effect};
@@ -34,6 +34,7 @@ pub(crate) struct DeviceScene {
     lights: Arc<DeviceLights>,
     media: DeviceMedia,
     parts: Arc<Buffer>,
+    has_arrived: OnceLock<()>,
 }
 
 impl DeviceScene {
@@ -75,7 +76,6 @@ impl DeviceScene {
             _ => Buffer::arriving(processor, parts, "the scene's parts")?.into(),
         };
         let media = DeviceMedia::new(processor, &prepared.media, previous.map(|old| &old.media))?;
-        processor.finish_uploads()?;
         let view = abi::SceneView {
             media: media.view,
             lights: lights.view,
@@ -92,7 +92,13 @@ impl DeviceScene {
             lights,
             media,
             parts,
+            has_arrived: OnceLock::new(),
         })
+    }
+
+    /// Must come before a kernel reads the scene. The host's other work meanwhile hides the uploads.
+    pub fn finish_uploads(&self, processor: &Processor) -> Result<()> {
+        get_or_make(&self.has_arrived, || processor.finish_uploads()).copied()
     }
 
     pub fn view_with(&self, settings: &Settings) -> abi::SceneView {

@@ -12,8 +12,8 @@ use super::{Bvh, Items, Node, hurried};
 use crate::abi;
 use crate::prepare::BlockData;
 
-/// For x, y and z in turn: the children's low planes, then their high ones.
-type Planes = [[[u8; 8]; 2]; 3];
+/// For x, y and z in turn: each child's low plane and its high one.
+type Planes = [[[u8; 2]; 8]; 3];
 
 /// A node holds the length of this many steps, which saves the shaders a product.
 const STORED_STEPS: f32 = 65536.0;
@@ -38,7 +38,7 @@ impl Node for abi::BvhNode {
     fn bounds(&self) -> Aabb {
         let planes = bytemuck::cast::<_, Planes>(self.planes);
         let children = || (0..8).filter(|child| self.contents >> child & 0x0101_0101 != 0);
-        let highest = planes.map(|[_, highs]| children().map(|at| highs[at]).max().unwrap_or(0));
+        let highest = planes.map(|pairs| children().map(|at| pairs[at][1]).max().unwrap_or(0));
         let extent = Vec3A::from(highest.map(f32::from)) * self.steps();
         Aabb::new(self.origin.into(), Vec3A::from(self.origin) + extent)
     }
@@ -78,11 +78,11 @@ impl abi::BvhNode {
         let mut planes = Planes::default();
         for (child, aabb) in children.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?))) {
             let [low, high] = [aabb.min, aabb.max].map(|corner| offset(corner) * steps_a_unit);
-            for (axis, [lows, highs]) in planes.iter_mut().enumerate() {
+            for (axis, pairs) in planes.iter_mut().enumerate() {
                 // Casts round down, and unlike `floor` and `ceil` need no call.
                 let below = high[axis] as u8;
-                lows[child] = low[axis] as u8;
-                highs[child] = below.saturating_add((f64::from(below) < high[axis]).into());
+                let above = below.saturating_add((f64::from(below) < high[axis]).into());
+                pairs[child] = [low[axis] as u8, above];
             }
         }
         (self.origin, self.planes) = (all.min.into(), bytemuck::cast(planes));
@@ -144,14 +144,12 @@ fn convert(node: &CwBvhNode) -> abi::BvhNode {
                 (0..3).map(|k| u32::from(meta >> (5 + k) & 1) << (8 * k + child)).sum::<u32>();
         }
     }
-    let planes = [
-        node.child_min_x,
-        node.child_max_x,
-        node.child_min_y,
-        node.child_max_y,
-        node.child_min_z,
-        node.child_max_z,
-    ];
+    let planes: Planes = [
+        (node.child_min_x, node.child_max_x),
+        (node.child_min_y, node.child_max_y),
+        (node.child_min_z, node.child_max_z),
+    ]
+    .map(|(lows, highs)| std::array::from_fn(|child| [lows[child], highs[child]]));
     let mut converted = abi::BvhNode {
         origin: node.p,
         first_child: node.child_base_idx,

@@ -10,12 +10,12 @@ use crate::render::{Capture, Frame};
 /// Pictures of up to this many pixels are too small to fill a GPU.
 pub(super) const SMALL_PIXELS: u32 = 1 << 19;
 /// All but one of these share a GPU, while the host prepares another.
-const PICTURES_IN_FLIGHT: usize = 6;
+const PICTURES_IN_FLIGHT: usize = 7;
 
 impl Renderer {
     /// Queues a whole picture of the present scene, camera, settings and look, and returns its frame
     /// while the device still works on it. All of those may be changed at once, for the next picture.
-    /// The renderer's own film is left as it is. With six pictures in flight, this waits for the first.
+    /// The renderer's own film is left as it is. With seven pictures in flight, this waits for the first.
     ///
     /// The frame is the one that a render would give. Its slices and statistics wait for it, and its
     /// layers can be [ordered on a stream](crate::Layer::order_stream).

@@ -5,8 +5,8 @@ use std::f64::consts::{PI, TAU};
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::stage::{
-    askew, assert_near, cube, cube_mesh, diffuse, emitter, flat_texture, grey, parallel_view,
-    placed, shape, square_mesh,
+    askew, assert_near, cube, cube_mesh, diffuse, emitter, flat_texture, grey, hung, parallel_view,
+    placed, shape, square, square_mesh,
 };
 use super::swatches::{RUST, disney, facets, glass, mirror, pbr, white_pbrs};
 use crate::scene::{
@@ -19,6 +19,7 @@ on_every_backend!(
     an_empty_scene_shows_its_environment,
     no_ray_escapes_through_edges_or_vertices,
     a_closed_box_leaks_no_light,
+    a_paths_last_ray_finds_the_sky_or_the_nearest_glow,
     coincident_triangles_act_as_one,
     degenerate_meshes_give_finite_pictures,
 );
@@ -100,6 +101,27 @@ fn a_closed_box_leaks_no_light(device: &Device) {
             let pixels = scene.picture(device, 128).pixels;
             let lit = pixels.iter().filter(|pixel| pixel.truncate() != Rgb::ZERO).count();
             assert!(lit <= 1, "{name}, {how}: {lit} pixels are lit");
+        }
+    }
+}
+
+fn a_paths_last_ray_finds_the_sky_or_the_nearest_glow(device: &Device) {
+    let unlit = Material::new(Surface::Unlit { color: Rgb::ONE.into() });
+    for (near, glow) in [(diffuse(Rgb::ONE), 0.0), (emitter(Rgb::ONE), 1.0), (unlit, 1.0)] {
+        // From the floor, the near disk takes a half of the light, and the far one four fifths.
+        let mut scene = Scene::seen_by(parallel_view([0.0, 0.0, 0.5], 0.01))
+            .in_furnace()
+            .with(square(), diffuse(Rgb::ONE), DAffine3::IDENTITY)
+            .with(Shape::Disk, near, hung([0.0, 0.0, 1.0], 1.0))
+            .with(Shape::Disk, diffuse(Rgb::ONE), hung([0.0, 0.0, 2.0], 4.0));
+        scene.settings.max_depth = 2;
+        for scene in [scene.clone(), scene.instanced()] {
+            assert_near(
+                scene.picture(device, 64).mean(),
+                grey(0.2 + glow / 2.0),
+                0.01,
+                "the floor",
+            );
         }
     }
 }
