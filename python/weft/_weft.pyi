@@ -16,6 +16,7 @@ __all__ = [
     "Frame",
     "Grid",
     "Handle",
+    "Handles",
     "Layer",
     "Light",
     "Material",
