@@ -1,6 +1,6 @@
 //! Bounds that stay tight when they are rotated.
 
-use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DMat3, DVec3, Vec3, Vec3Swizzles};
 
 use crate::scene::Bounds;
 
@@ -45,9 +45,11 @@ impl Hull {
         let reach = of_box.min(products.diagonal().map(f64::sqrt) * self.radius);
         // Gershgorin's bound on the largest stretch, which is exact for a rotation with an even scale.
         let stretch = (products.abs() * DVec3::ONE).max_element().sqrt();
-        let (normal, length) =
-            axes.inverse().transpose_mul_vec3(self.normal).normalize_and_length();
-        let (radius, half, squares) = (self.radius * stretch, self.half / length, normal * normal);
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = axes;
+        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let (normal, area) = (cofactors * self.normal).normalize_and_length();
+        let half = self.half * axes.determinant().abs() / area;
+        let (radius, squares) = (self.radius * stretch, normal * normal);
         let sines = (squares.yzx() + squares.zxy()).map(f64::sqrt);
         let reach = reach.min(sines * radius + normal.abs() * half);
         Self { bounds: Bounds { min: center - reach, max: center + reach }, radius, normal, half }

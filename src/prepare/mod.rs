@@ -33,6 +33,7 @@ mod transport;
 mod volumes;
 mod wavelengths;
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 pub(crate) use block::BlockData;
@@ -190,7 +191,7 @@ fn working_bytes(size: Size) -> usize {
 }
 
 /// Refuses a step that would run out of the host's memory, which would abort the process.
-fn check_room(bytes: usize, purpose: &str) -> Result<()> {
+fn check_room(bytes: usize, purpose: impl Display) -> Result<()> {
     check_memory(bytes as u64, purpose).map_err(|shortage| {
         Error::Device(format!("{shortage}; simplify the scene, or give weft more memory"))
     })

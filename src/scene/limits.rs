@@ -1,5 +1,7 @@
 //! The stated limits on what a scene may hold. They are checked before anything is allocated.
 
+use std::fmt::Display;
+
 /// An upper bound on how many there may be of something.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limit {
@@ -90,7 +92,7 @@ impl Limit {
 }
 
 /// Refuses what is within the limits but more than this process can have, which would abort it.
-pub(crate) fn check_memory(bytes: u64, purpose: &str) -> Result<(), String> {
+pub(crate) fn check_memory(bytes: u64, purpose: impl Display) -> Result<(), String> {
     let mut trial = Vec::<u8>::new();
     let granted = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
     // An allocation that nothing looks at may be optimised away.

@@ -90,9 +90,10 @@ pub(crate) fn orthonormal(transform: &DAffine3) -> Option<DAffine3> {
 }
 
 /// Whether rays can be taken into the space that a transform leads from.
+#[inline]
 pub(crate) fn is_invertible(transform: &DAffine3) -> bool {
     let axes = transform.matrix3;
-    let longest =
-        [axes.x_axis, axes.y_axis, axes.z_axis].map(DVec3::length).into_iter().fold(0.0, f64::max);
+    let squares = [axes.x_axis, axes.y_axis, axes.z_axis].map(DVec3::length_squared);
+    let longest = DVec3::from(squares).max_element().sqrt();
     longest > 1e-12 && axes.determinant().abs() > 1e-15 * longest.powi(3)
 }

@@ -136,7 +136,7 @@ fn corners(block: &BlockData, triangle: &abi::Triangle) -> Triangle {
 const BUILD_BYTES: usize = 340;
 
 fn check_room_for(boxes: usize) -> Result<()> {
-    check_room(boxes * BUILD_BYTES, &format!("building a BVH over {boxes} shapes"))
+    check_room(boxes * BUILD_BYTES, format_args!("building a BVH over {boxes} shapes"))
 }
 
 /// Gives long, slanting triangles several tight boxes in place of one that is mostly empty.

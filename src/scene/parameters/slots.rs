@@ -140,24 +140,24 @@ impl Slot<'_> {
     }
 
     pub fn write(self, Input { factor, texture, channel }: Input) -> Result<(), &'static str> {
-        let (color, number) = (Color { factor: factor.into(), texture }, factor[0]);
-        let texture = color.texture.clone();
-        let scalar = Scalar { texture: texture.clone().zip(Some(channel)), ..number.into() };
+        let (rgb, number) = (factor.into(), factor[0]);
+        let color = |texture| Color { factor: rgb, texture };
+        let scalar = |map: Option<_>| Scalar { texture: map.zip(Some(channel)), ..number.into() };
         match self {
             Self::Number(_) | Self::Rgb(_) | Self::Microfacets(_) if texture.is_some() => {
                 return Err("takes no texture in this kind of material");
             }
-            Self::Color(slot) => *slot = color,
-            Self::Scalar(slot) => *slot = scalar,
+            Self::Color(slot) => *slot = color(texture),
+            Self::Scalar(slot) => *slot = scalar(texture),
             Self::Number(slot) => *slot = number,
-            Self::Rgb(slot) => *slot = color.factor,
+            Self::Rgb(slot) => *slot = rgb,
             Self::Microfacets(slot) => *slot = Roughness::perceptual(number.into()),
-            Self::Conductor { eta, k, tint } => (*eta, *k, *tint) = conductor_of(color),
-            Self::Opacity(slot) => *slot = Opacity::of(scalar),
+            Self::Conductor { eta, k, tint } => (*eta, *k, *tint) = conductor_of(color(texture)),
+            Self::Opacity(slot) => *slot = Opacity::of(scalar(texture)),
             Self::NormalMap(slot) => {
                 *slot = texture.map(|texture| Relief::Normal { texture, scale: number });
             }
-            Self::BumpMap(slot) => *slot = texture.map(|_| Relief::Bump(scalar)),
+            Self::BumpMap(slot) => *slot = texture.map(|map| Relief::Bump(scalar(Some(map)))),
         }
         Ok(())
     }
