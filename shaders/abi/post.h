@@ -91,6 +91,8 @@ struct DisplayArguments {
     /// RGBA with 8 and with 16 bits a channel, sRGB with straight alpha. Either may be null.
     u32* display;
     u64* display16;
+    /// A copy of the picture with no alpha, or null.
+    Vec3* rgb;
     /// Null if the frame needs none.
     Survey* survey;
     /// In host memory: where the survey reports its `stops`.

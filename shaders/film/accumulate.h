@@ -52,13 +52,15 @@ INLINE void add_samples(const FilmView& film, Pixel& pixel, u32 entry, u32 count
 }
 
 /// Starts the pixel of an entry in a pass over all pixels. It overwrites, so starting again needs
-/// no pass to clear the film.
-INLINE void accumulate_first(const FilmView& film, u32 entry, u32 count, Report& report) {
+/// no pass to clear the film. Returns the pixel's index.
+INLINE u32 accumulate_first(const FilmView& film, u32 entry, u32 count, Report& report) {
     PixelPosition at = tiled_pixel(film.control->report.cursor + entry, film.width, film.height);
     Pixel pixel = {};
     pixel.wanted = MINIMUM_SAMPLES;
     add_samples(film, pixel, entry, count, report);
-    film.pixels[at.y * film.width + at.x] = pixel;
+    u32 index = at.y * film.width + at.x;
+    film.pixels[index] = pixel;
+    return index;
 }
 
 /// A pixel's first entry in the launch adds the samples of its others too.
@@ -66,7 +68,10 @@ INLINE void accumulate(const FilmView& film, u32 entry) {
     Report& pass = film.control->report;
     u32 entries = film.control->launch_entries;
     if (entry >= entries) return;
-    if (film.initial) return accumulate_first(film, entry, 1, pass);
+    if (film.initial) {
+        accumulate_first(film, entry, 1, pass);
+        return;
+    }
     const Stored<Task>* tasks = film.tasks + pass.cursor;
     auto place = [&](u32 of) { return tasks[of].y * film.width + tasks[of].x; };
     u32 own = place(entry), last = entry;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "film/accumulate.h"
+#include "film/snapshot.h"
 
 namespace weft {
 
@@ -20,9 +21,13 @@ INLINE void plan_single_launch(const FilmView& film, u32 index) {
     control.next_path = 0;
 }
 
-/// The host knows all of the report but the samples that are dropped, which this adds to it.
-INLINE void accumulate_single_launch(const FilmView& film, u32 entry) {
-    accumulate_first(film, entry, film.sample_limit, *film.report);
+/// Makes the film of that launch's samples, and its snapshot. The host knows all of the report but
+/// the samples that are dropped, which this adds to it.
+INLINE void resolve_single_launch(const SnapshotArguments& arguments, u32 entry) {
+    const FilmView& film = arguments.film;
+    u32 index = accumulate_first(film, entry, film.sample_limit, *film.report);
+    Pixel pixel = film.pixels[index];
+    resolve_pixel(arguments, pixel, index);
     if (entry == 0) film.control->next_path = 0;
 }
 

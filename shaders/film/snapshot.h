@@ -6,10 +6,9 @@
 
 namespace weft {
 
-INLINE void take_snapshot(const SnapshotArguments& arguments, u32 index) {
+INLINE void resolve_pixel(const SnapshotArguments& arguments, const Pixel& pixel, u32 index) {
     const FilmView& film = arguments.film;
     const SnapshotView& snapshot = arguments.snapshot;
-    const Pixel& pixel = load(film.pixels + index);
     float count = float(max(pixel.count, 1u)), guides = min(count, float(GUIDE_SAMPLES));
     Rgb sum = {float(pixel.radiance[0]), float(pixel.radiance[1]), float(pixel.radiance[2])};
     float shadow = pixel.catcher_light > 0 ? pixel.catcher_blocked / pixel.catcher_light : 0;
@@ -30,6 +29,10 @@ INLINE void take_snapshot(const SnapshotArguments& arguments, u32 index) {
     snapshot.normal[index] = with_w(pixel.normal / guides, pixel.distance / hits);
     snapshot.details[index] = {stopped ? -count : count, error, float(pixel.object),
                                pixel.depth / hits};
+}
+
+INLINE void take_snapshot(const SnapshotArguments& arguments, u32 index) {
+    resolve_pixel(arguments, load(arguments.film.pixels + index), index);
 }
 
 /// Leaves plain sample counts for a frame's user, once the post stream's kernels have read the

@@ -89,6 +89,7 @@ INLINE void display(const DisplayArguments& arguments, u32 index) {
         arguments.display16[index] =
             word(shown.x) | word(shown.y) << 16 | word(shown.z) << 32 | word(shown.w) << 48;
     }
+    if (arguments.rgb) arguments.rgb[index] = xyz(arguments.picture[index]);
 }
 
 }  // namespace weft

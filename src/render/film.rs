@@ -135,7 +135,6 @@ pub(super) struct FilmKernels {
     compact_list: FilmKernel,
     report_launch: FilmKernel,
     plan_single_launch: FilmKernel,
-    accumulate_single_launch: FilmKernel,
 }
 
 impl FilmKernels {
@@ -155,7 +154,6 @@ impl FilmKernels {
             compact_list: processor.kernel(kernels::COMPACT_LIST)?,
             report_launch: processor.kernel(kernels::REPORT_LAUNCH)?,
             plan_single_launch: processor.kernel(kernels::PLAN_SINGLE_LAUNCH)?,
-            accumulate_single_launch: processor.kernel(kernels::ACCUMULATE_SINGLE_LAUNCH)?,
         })
     }
 
@@ -225,12 +223,5 @@ impl FilmKernels {
     pub unsafe fn plan_single_launch(&self, stream: &Stream, film: &FilmView) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { stream.launch(&self.plan_single_launch, film, film.width * film.height) }
-    }
-
-    /// Makes the film of that launch's samples, and counts those that it drops in the report.
-    pub unsafe fn end_single_launch(&self, stream: &Stream, film: &FilmView) -> Result<()> {
-        let pixels = film.width * film.height;
-        // SAFETY: the caller's promise.
-        unsafe { stream.launch_in_shares(&self.accumulate_single_launch, film, pixels, 128) }
     }
 }

@@ -58,7 +58,7 @@ impl Follower {
     /// With room for a picture of these settings, of the leader's scene.
     pub fn new(leader: &Tracing, settings: &Settings) -> Result<Self> {
         let tracing = leader.follower(settings)?;
-        let post = PostStream::on_trace_stream(&tracing)?;
+        let post = PostStream::of_follower(&tracing)?;
         let record = LaunchRecord::new(&tracing.device.processor)?;
         Ok(Self(Arc::new(Mutex::new(State { post, tracing, record, job: None, intervals: None }))))
     }

@@ -59,6 +59,7 @@ impl Capture {
             display16,
             color: radiance,
             denoised,
+            rgb: false,
             albedo: aovs,
             normal: aovs,
             details: aovs || depth,
@@ -191,7 +192,8 @@ impl Frame {
 
     /// [`Frame::denoised`] as a layer, if it was captured.
     pub fn denoised_layer(&self) -> Option<Layer> {
-        self.layer(&self.planes.denoised, Element::F32, 4)
+        let layer = self.layer(&self.planes.denoised, Element::F32, 4)?;
+        Some(Layer { rgb: self.planes.rgb.clone(), ..layer })
     }
 
     /// The whole of one of its planes, whose pixels hold `pixel_length` numbers.
@@ -202,16 +204,14 @@ impl Frame {
         pixel_length: usize,
     ) -> Option<Layer> {
         let (lease, size) = (plane.clone()?, self.size());
-        Some(Layer { lease, size, element, pixel_length, channels: 0..pixel_length })
+        Some(Layer { lease, size, element, pixel_length, channels: 0..pixel_length, rgb: None })
     }
 
     /// The same frame on the host. Parts that are on a GPU are copied, and this waits for that.
     pub fn to_host(&self) -> Result<Self> {
         self.wait()?;
         let frame = self.finished();
-        let planes = frame
-            .planes
-            .as_ref()
+        let planes = Planes { rgb: &None, ..frame.planes.as_ref() }
             .try_map(|plane| plane.as_ref().map(Lease::on_host).transpose())?;
         Ok(Self { planes, origin: frame.origin.clone(), arrival: None, ..*frame })
     }

@@ -130,7 +130,9 @@ impl Frames {
 
     /// For a frame that a follower makes; `None` if it needs this renderer's stages or earlier frames.
     pub fn order_for_follower(&mut self, capture: Capture) -> Option<PostOrder> {
-        let order = PostOrder { timing: Timing::Serial, ..self.order(Some(capture)) };
+        let mut order = PostOrder { timing: Timing::Serial, ..self.order(Some(capture)) };
+        // Tensors are dense. For a small picture, a kernel of its own would cost more than the copy.
+        order.planes.rgb = capture.on_device && capture.denoised && capture.display;
         (order.temporal == Temporal::Off && self.post.stages().is_empty()).then_some(order)
     }
 

@@ -47,6 +47,8 @@ pub struct Layer {
     /// How many numbers a pixel of the plane has, and which of them belong to this layer.
     pub(super) pixel_length: usize,
     pub(super) channels: std::ops::Range<usize>,
+    /// The plane's first three numbers with no gaps, if the frame came with those.
+    pub(super) rgb: Option<Arc<Lease>>,
 }
 
 impl Layer {
@@ -109,7 +111,7 @@ impl Layer {
 
     /// The same layer on the host. From a GPU it is copied, and this waits for that.
     pub fn to_host(&self) -> Result<Self> {
-        Ok(Self { lease: self.lease.on_host()?, ..self.clone() })
+        Ok(Self { lease: self.lease.on_host()?, rgb: None, ..self.clone() })
     }
 
     /// Its numbers as floats, unscaled and with no gaps: row by row from the top left, and channel
@@ -140,16 +142,19 @@ impl Layer {
     }
 
     /// The same layer with no gaps between its pixels, for libraries that take no strides. If it
-    /// has any, it is copied where it is. This waits for that, except for a submitted frame's
-    /// layer on a GPU, whose copy is queued behind the frame.
+    /// has any, it is copied where it is. That may wait, but a submitted frame's copy may also
+    /// be incomplete, like the frame. On a GPU such a copy is never waited for.
     pub fn dense(&self) -> Result<Self> {
         let (pixel_length, bytes) = (self.channels.len(), self.element.bytes());
         if pixel_length == self.pixel_length {
             return Ok(self.clone());
         }
         let wanted = self.channels.start * bytes..self.channels.end * bytes;
-        let lease = Arc::new(self.lease.gather(self.pixel_length * bytes, wanted)?);
-        Ok(Self { lease, pixel_length, channels: 0..pixel_length, ..*self })
+        let lease = match &self.rgb {
+            Some(rgb) if self.channels == (0..3) => rgb.clone(),
+            _ => Arc::new(self.lease.gather(self.pixel_length * bytes, wanted)?),
+        };
+        Ok(Self { lease, pixel_length, channels: 0..pixel_length, rgb: None, ..*self })
     }
 }
 

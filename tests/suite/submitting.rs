@@ -34,7 +34,10 @@ fn submit(renderer: &mut Renderer, capture: Capture) -> Frame {
 fn assert_same_layers(found: &Frame, expected: &Frame) {
     let layers = |frame: &Frame| {
         let pictures = [frame.radiance_layer(), frame.denoised_layer(), frame.display_layer()];
-        let all = Aov::ALL.iter().map(|aov| frame.aov(*aov)).chain(pictures).flatten();
+        let parts = [(0, 3), (1, 3), (3, 1)]
+            .map(|(first, count)| frame.denoised_layer().map(|all| all.select(first, count)));
+        let aovs = Aov::ALL.iter().map(|aov| frame.aov(*aov));
+        let all = aovs.chain(pictures).chain(parts).flatten();
         let numbers = all.flat_map(|layer| layer.dense().unwrap().to_vec().unwrap());
         Vec::from_iter(numbers.map(f32::to_bits))
     };

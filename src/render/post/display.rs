@@ -42,10 +42,11 @@ impl Display {
     }
 
     /// Shows the images' output, for a film whose top left pixel is the frame's `corner`. The 8-bit
-    /// pixels go to `bytes`, and a metered exposure to the `f32` at `reported_stops`.
+    /// pixels go to `bytes`, the output with no alpha to `rgb` unless that is null, and a metered
+    /// exposure to the `f32` at `reported_stops`.
     ///
     /// # Safety
-    /// This must have been prepared for the order. It, the images and those two places must stay
+    /// This must have been prepared for the order. It, the images and those places must stay
     /// alive, and be left alone, until the stream has run the kernels.
     pub unsafe fn enqueue(
         &self,
@@ -53,7 +54,7 @@ impl Display {
         order: &PostOrder,
         images: &Images,
         corner: [u32; 2],
-        bytes: Address,
+        [bytes, rgb]: [Address; 2],
         reported_stops: Address,
     ) -> Result<()> {
         let look = &order.look;
@@ -64,6 +65,7 @@ impl Display {
             picture: images.output,
             display: only_if(order.planes.display, bytes),
             display16: only_if(order.planes.display16, self.words.address()),
+            rgb,
             survey: only_if(surveyed, self.survey.address()),
             reported_stops,
             left: corner[0],

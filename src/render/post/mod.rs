@@ -81,11 +81,13 @@ impl PostStream {
         Self::on(Stream::new(processor, Role::Post)?.into(), Pool::new(processor), tracing)
     }
 
-    /// One for `begin_and_lend` alone, with serial orders. It adds no stream, since a GPU has few
-    /// queues, and streams that share one wait for each other.
-    pub fn on_trace_stream(tracing: &Tracing) -> Result<Self> {
-        let pool = Pool::gathering_on(&tracing.device.processor, tracing.stream.clone());
+    /// One for `begin_and_lend` alone, with serial orders, each behind a `launch_whole_film`. It adds
+    /// no stream, since a GPU has few queues, and streams that share one wait for each other.
+    pub fn of_follower(tracing: &Tracing) -> Result<Self> {
+        let processor = &tracing.device.processor;
+        let pool = Pool::gathering_on(processor, tracing.stream.clone());
         let mut post = Self::on(tracing.stream.clone(), pool, tracing)?;
+        post.snapshot = processor.kernel(kernels::RESOLVE_SINGLE_LAUNCH)?;
         post.times_stages = false;
         Ok(post)
     }
@@ -232,6 +234,7 @@ impl PostStream {
             lease.as_ref().filter(|lease| lease.gpu().is_some()).map(|lease| lease.address())
         };
         slot.display = on_gpu(&leases.display);
+        slot.rgb = leases.rgb.as_ref().map_or(0, |lease| lease.address());
         if slot.denoiser == Denoiser::Off && self.pipeline.stages.is_empty() {
             slot.view.color = on_gpu(&leases.denoised).unwrap_or(slot.view.color);
         }
@@ -328,11 +331,12 @@ impl PostStream {
             if order.planes.hits {
                 tracing.find_hits(slot.hits.address(), pixels)?;
             }
+            stream.launch(&self.snapshot, &arguments, pixels)?;
             if order.planes.film {
                 let bytes = pixels as usize * PLANE_BYTES.film;
                 stream.copy(slot.film.address(), arguments.film.pixels, bytes)?;
             }
-            stream.launch(&self.snapshot, &arguments, pixels)
+            Ok(())
         })
     }
 

@@ -161,7 +161,8 @@ impl PostPipeline {
         let untouched = denoiser == Denoiser::Off && stages.is_empty();
         let output = if untouched { snapshot.color } else { self.picture.address() };
         let images = Images { snapshot, output };
-        let display = slot.display.unwrap_or(self.display.bytes.address());
+        let targets @ [display, rgb] =
+            [slot.display.unwrap_or(self.display.bytes.address()), slot.rgb];
         // SAFETY: the caller's promise, and each stage has been prepared.
         unsafe {
             if denoiser != Denoiser::Off {
@@ -179,7 +180,7 @@ impl PostPipeline {
             }
             if order.is_displayed() {
                 let show = || {
-                    self.display.enqueue(stream, order, &images, corner, display, reported_stops)
+                    self.display.enqueue(stream, order, &images, corner, targets, reported_stops)
                 };
                 slot.marks.stage(stream, "tone map", show)?;
                 self.display.report_scale(stream, &order.look, slot.scale.address())?;
@@ -193,6 +194,7 @@ impl PostPipeline {
             display,
             display16,
             denoised: output,
+            rgb,
             color,
             albedo,
             normal,

@@ -1,6 +1,6 @@
 //! The parts of a frame.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use crate::abi;
 use crate::error::Result;
@@ -13,6 +13,8 @@ pub(crate) struct Planes<T> {
     pub display16: T,
     /// `color` after the denoiser and the user's stages.
     pub denoised: T,
+    /// The same with no alpha. Only a frame with a display, which stays on the device, can have it.
+    pub rgb: T,
     /// The planes of `abi::SnapshotView`.
     pub color: T,
     pub albedo: T,
@@ -43,7 +45,7 @@ macro_rules! for_each_plane {
     };
 }
 
-for_each_plane!(display, display16, denoised, color, albedo, normal, details, hits, film);
+for_each_plane!(display, display16, denoised, rgb, color, albedo, normal, details, hits, film);
 
 /// For one pixel.
 pub(super) const PLANE_BYTES: Planes<usize> = {
@@ -52,6 +54,7 @@ pub(super) const PLANE_BYTES: Planes<usize> = {
         display: 4,
         display16: 8,
         denoised: float,
+        rgb: size_of::<Vec3>(),
         color: float,
         albedo: float,
         normal: float,

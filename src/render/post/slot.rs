@@ -27,6 +27,8 @@ pub(super) struct Slot {
     pub view: abi::SnapshotView,
     /// The frame's own plane for the 8-bit display, if kernels can write there.
     pub display: Option<abi::Address>,
+    /// The frame's own plane for the picture with no alpha, or null.
+    pub rgb: abi::Address,
     pub denoiser: Denoiser,
     /// Present if the frame is blended with earlier ones.
     pub blend: Option<Blend>,
@@ -55,6 +57,7 @@ impl Slot {
             hits: Plane::default(),
             view: abi::SnapshotView::default(),
             display: None,
+            rgb: 0,
             denoiser: Denoiser::Off,
             blend: None,
             fixed_stops: Some(0.0),

@@ -44,18 +44,20 @@ impl Tracing {
     }
 
     /// Enqueues all samples of the film that `restart` began, as one launch beside so many `others`.
-    /// The film must hold that launch. It cannot be abandoned, and no other can continue it.
+    /// The film must hold that launch. It cannot be abandoned, and no other can continue it. A
+    /// follower's snapshot adds its samples to the film.
     ///
     /// # Safety
-    /// The record must stay alive, and be left alone, until the stream has run this. It must serve
-    /// no other film.
+    /// The record must stay alive, and be left alone, until the stream has run that snapshot. It must
+    /// serve no other film.
     pub unsafe fn launch_whole_film(
         &mut self,
         record: &mut LaunchRecord,
         others: u32,
     ) -> Result<()> {
         let _scope = nvtx::Scope::enter("initial");
-        let film = abi::FilmView { report: record.report.address(), ..self.film.view };
+        self.film.view.report = record.report.address();
+        let film = self.film.view;
         let abi::FilmView { width, height, sample_limit, exposure, .. } = film;
         let (pixels, plan) = (width * height, ([width, height, sample_limit], exposure));
         let paths = pixels * sample_limit.next_power_of_two();
@@ -72,8 +74,7 @@ impl Tracing {
                 self.kernels.plan_single_launch(stream, &film)?;
             }
             tracer.launch_beside(stream, &self.launch, paths, others)?;
-            stream.record(&record.traced)?;
-            self.kernels.end_single_launch(stream, &film)
         }
+        stream.record(&record.traced)
     }
 }

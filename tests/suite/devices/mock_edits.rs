@@ -88,15 +88,15 @@ fn moving_and_recolouring_objects_allocates_and_downloads_nothing() {
 }
 
 #[test]
-fn a_submitted_step_is_six_kernels_and_waits_for_none_of_them() {
+fn a_submitted_step_is_four_kernels_and_waits_for_none_of_them() {
     if !Machine::is_inside("") {
         return;
     }
     // The waits are for the uploads, and for the renderer's own stream, which is idle.
     let allowed = [
-        (c"cuLaunchKernel", 6),
-        (c"cuEventRecord", 4),
-        (c"cuEventQuery", 2),
+        (c"cuLaunchKernel", 4),
+        (c"cuEventRecord", 3),
+        (c"cuEventQuery", 1),
         (c"cuStreamSynchronize", 2),
         (c"cuCtxSynchronize", 0),
         (c"cuMemAlloc_v2", 0),
