@@ -1,5 +1,6 @@
 //! Acceleration structures for the backends that traverse weft's own BVH.
 
+use bytemuck::cast_slice;
 use rayon::prelude::*;
 
 use super::{Acceleration, Buffer, Earlier, Processor, Refits};
@@ -7,6 +8,9 @@ use crate::abi::{self, BVH_STACK_SIZE};
 use crate::error::{Error, Result};
 use crate::prepare::{BlockData, Bvh, Change, Hull, Items, Node, Placement, WideNode};
 use crate::scene::Bounds;
+
+/// An edit's leaves of up to this size are uploaded with their nodes, which saves a call to the driver.
+const MOST_JOINED_BYTES: usize = 32 << 10;
 
 pub(super) fn over_block(
     processor: &Processor,
@@ -107,23 +111,26 @@ impl Build<'_> {
     /// An earlier BVH brought up to date, unless a new one is better.
     fn adapt<N: Node>(&self, earlier: Earlier) -> Result<Option<Bvh<N, N::Leaf>>> {
         let Earlier { structure, change } = earlier;
-        let [nodes, leaves] = &structure.memory[..] else { return Ok(None) };
-        // SAFETY: nothing writes a BVH once it is uploaded.
-        let download = || unsafe {
-            self.processor.finish_uploads()?;
-            Ok::<_, Error>(Bvh {
-                nodes: nodes.read()?,
-                leaves: leaves.read()?,
-                depth: structure.depth,
-            })
-        };
-        let kept = structure.host_copy.as_ref().and_then(|copy| copy.downcast_ref());
-        let copy = || kept.cloned().map_or_else(download, Ok);
+        let copy = || self.on_host::<N>(structure);
         Ok(match structure.refits {
-            _ if !change.moves => copy()?.refilled(&self.items),
-            Some(refits) => copy()?.refitted(&self.items, refits.first_looseness),
+            _ if !change.moves => copy()?.and_then(|bvh| bvh.refilled(&self.items)),
+            Some(refits) => {
+                copy()?.and_then(|bvh| bvh.refitted(&self.items, refits.first_looseness))
+            }
             None => None,
         })
+    }
+
+    /// `None` if the structure is not one BVH.
+    fn on_host<N: Node>(&self, structure: &Acceleration) -> Result<Option<Bvh<N, N::Leaf>>> {
+        if let Some(kept) = &structure.host_copy {
+            return Ok(kept.downcast_ref().cloned());
+        }
+        let [nodes, leaves] = &structure.memory[..] else { return Ok(None) };
+        self.processor.finish_uploads()?;
+        // SAFETY: nothing writes a BVH once it is uploaded.
+        let (nodes, leaves) = unsafe { (nodes.read()?, leaves.read()?) };
+        Ok(Some(Bvh { nodes, leaves, depth: structure.depth }))
     }
 
     fn upload<N: Node>(
@@ -138,14 +145,18 @@ impl Build<'_> {
                  remove shapes that lie on top of each other, or use the optix backend"
             )));
         }
-        let nodes = Buffer::arriving(self.processor, &bvh.nodes, "the BVH")?;
-        let primitives = Buffer::arriving(self.processor, &bvh.leaves, "the BVH")?;
-        let addresses = (nodes.address(), primitives.address());
         let is_kept = self.earlier.is_some() && self.processor.is_gpu();
+        let arrays: [&[u8]; 2] = [cast_slice(&bvh.nodes), cast_slice(&bvh.leaves)];
+        let upload = |bytes: &[u8]| Buffer::arriving(self.processor, bytes, "the BVH");
+        let memory = match is_kept && arrays[1].len() <= MOST_JOINED_BYTES {
+            true => vec![upload(&arrays.concat())?],
+            false => vec![upload(arrays[0])?, upload(arrays[1])?],
+        };
+        let nodes = memory[0].address();
         Ok(Acceleration {
-            memory: vec![nodes, primitives],
-            nodes: addresses.0,
-            primitives: addresses.1,
+            nodes,
+            primitives: memory.get(1).map_or(nodes + arrays[0].len() as u64, Buffer::address),
+            memory,
             depth: bvh.depth,
             refits,
             host_copy: is_kept.then(|| Box::new(bvh) as _),

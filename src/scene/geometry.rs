@@ -142,7 +142,6 @@ impl Part {
     }
 
     /// A box that is loose if the part is rotated but quick to find, or else the part's fault.
-    #[inline]
     pub fn extent(&self) -> Result<Bounds, String> {
         let between = |low: f64, high: f64| Bounds {
             min: DVec3::new(-1.0, -1.0, low),
@@ -195,7 +194,10 @@ impl Group {
 
     /// The union of [`Part::extent`].
     pub fn extent(&self) -> Result<Bounds, String> {
-        self.parts.iter().map(Part::extent).collect()
+        match &self.parts[..] {
+            [only] => only.extent(),
+            all => all.iter().map(Part::extent).collect(),
+        }
     }
 }
 
@@ -273,7 +275,7 @@ impl Bounds {
         [(self.min - margin).as_vec3(), (self.max + margin).as_vec3()]
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {
             return *self;

@@ -138,7 +138,6 @@ impl Mesh {
     }
 
     /// The box around a sound mesh, or else its fault. Only the first call reads the vertices.
-    #[inline]
     pub(crate) fn surveyed(&self) -> Result<Bounds, String> {
         let corners = || self.positions.iter().map(|position| Bounds::point(position.as_dvec3()));
         self.survey.bounds.get_or_init(|| self.check().map(|()| corners().collect())).clone()

@@ -75,7 +75,7 @@ fn moving_and_recolouring_objects_allocates_and_downloads_nothing() {
         (c"cuMemFree_v2", [0, 0]),
         (c"cuMemHostAlloc", [0, 0]),
         (c"cuMemcpyDtoH_v2", [0, 0]),
-        (c"cuMemcpyHtoDAsync_v2", [4, 3]),
+        (c"cuMemcpyHtoDAsync_v2", [3, 3]),
         (c"cuStreamCreateWithPriority", [0, 1]),
         (c"cuStreamSynchronize", [3, 8]),
         (c"cuCtxSynchronize", [0, 0]),
