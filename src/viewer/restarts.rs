@@ -254,7 +254,8 @@ impl RestartScheduler {
             && let Role::Moving(changed) = film.role
         {
             self.latency = changed.elapsed().as_secs_f64();
-            // Tracing and post work overlap, so the slower of them sets the frame rate.
+            // Where post work holds up tracing, `traced` includes the wait for the last frame's.
+            // Elsewhere the two overlap. Either way the longer time sets the frame rate.
             let seconds = film.traced.unwrap_or(0.0).max(frame.latency());
             self.resolution.record(area(frame.size().into()), seconds);
         }

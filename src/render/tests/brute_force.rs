@@ -4,10 +4,10 @@ use fastrand::Rng;
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::stage::{diffuse, grey, placed, shape};
-use crate::Device;
 use crate::abi::{self, ProbeAnswer, ProbeQuestion};
 use crate::device::Probe;
-use crate::scene::{Instance, Mesh, Scene, Shape};
+use crate::scene::{Camera, Instance, Limits, Mesh, Scene, Settings, Shape};
+use crate::{Aov, BackendKind, Capture, Device, Renderer};
 
 const SCENES: u64 = 30;
 const RAYS: usize = 200;
@@ -124,4 +124,34 @@ fn the_bvh_finds_what_testing_every_triangle_does(device: &Device) {
     }
     let rays = SCENES as usize * RAYS;
     assert!((rays / 3..rays * 9 / 10).contains(&hits) && grazing < rays / 500, "{hits}, {grazing}");
+}
+
+/// Those of one camera ray in each pixel.
+fn depths(scene: &Scene, device: &Device) -> Vec<f32> {
+    let limits = Limits::uniform(1);
+    let settings = Settings { width: 96, height: 96, max_depth: 1, limits, ..scene.settings() };
+    let mut renderer = Renderer::new(device, scene, &settings).unwrap();
+    renderer.render().unwrap();
+    let frame = renderer.capture(Capture::NONE.with_aovs(&[Aov::Depth])).unwrap();
+    frame.aov(Aov::Depth).unwrap().to_vec().unwrap()
+}
+
+/// The CPU traces camera rays as packets, but not through instances.
+#[test]
+fn packets_find_what_single_rays_do() {
+    let device = Device::open(BackendKind::Cpu).unwrap();
+    let mut hits = 0;
+    for seed in 0..SCENES {
+        let mut random = Rng::with_seed(seed);
+        let mut scene = random_scene(seed, &mut random);
+        // From within, and with so wide a view, the rays run along every axis.
+        let eye = (point(&mut random) * 2.0).as_dvec3().into();
+        scene.camera = Camera::look_at(eye, [0.0; 3], [0.0, 1.0, 0.0], 120.0).unwrap();
+        let [packets, single] = [scene.clone(), scene.instanced()].map(|it| depths(&it, &device));
+        hits += single.iter().filter(|depth| depth.is_normal()).count();
+        // Rounding may decide either way for a ray that touches an edge.
+        let differing = packets.iter().zip(&single).filter(|(a, b)| (*a - *b).abs() > 1e-3).count();
+        assert!(differing <= 2, "seed {seed}: {differing} pixels differ");
+    }
+    assert!(hits > SCENES as usize * 500, "{hits}");
 }

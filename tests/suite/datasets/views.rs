@@ -140,3 +140,14 @@ fn views_that_share_the_gpu_are_those_traced_one_by_one() {
         );
     }
 }
+
+/// Pictures this small get OptiX's denoiser, which must have the GPU to itself.
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn tiny_views_on_a_gpu_take_the_default_denoiser() {
+    let folder = folder();
+    let mut command = folder
+        .command("render pair.toml --backend cuda --size 48x32 --spp 4 --views 12 -o v/#.png");
+    assert!(command.env_remove("CUDA_VISIBLE_DEVICES").status().unwrap().success());
+    assert_eq!(folder.names_in("v").len(), 12);
+}
