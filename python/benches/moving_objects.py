@@ -3,7 +3,8 @@
 python moving_objects.py [--cpu] [--steps N] [--seconds S] [--rings N] [CONTENDER...]
 
 Each contender runs two loops, which both add up the pictures' means on the device. One waits for
-that sum after every step, and the other only at its end, as a training loop does.
+that sum after every step, and the other only at its end, as a training loop does. Each is timed
+after a second of warming up.
 
 Mitsuba runs with one merged mesh, also with frozen kernels. With instances it runs only if the
 contender `mitsuba` is named, since on a GPU that had no result within a minute. weft then runs for
@@ -162,7 +163,7 @@ CONTENDERS: dict[str, Callable[[Mesh, bool], Step]] = {
     "mitsuba-merged-frozen": functools.partial(mitsuba_step, merged=True, frozen=True),
 }
 STATES = random_states(64)
-WARM_UP_STEPS, COMPARED_STEPS = 10, 16
+WARM_UP_STEPS, WARM_UP_SECONDS, COMPARED_STEPS = 10, 1, 16
 
 
 def take_step(step: Step, number: int) -> torch.Tensor:
@@ -210,7 +211,11 @@ def main() -> None:
     first = None
     for name in arguments.contenders:
         step = CONTENDERS[name](shape, arguments.cpu)
-        rates = [steps_a_second(step, arguments.seconds, waiting=it) for it in (True, False)]
+        rates = []
+        for waiting in (True, False):
+            # A loop allocates until it has all the buffers that it goes on to reuse.
+            steps_a_second(step, WARM_UP_SECONDS, waiting=waiting)
+            rates.append(steps_a_second(step, arguments.seconds, waiting=waiting))
         coarse = coarse_pictures(step)
         first = coarse if first is None else first
         difference = (coarse - first).abs().max()
