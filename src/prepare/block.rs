@@ -9,7 +9,7 @@ use super::plan::{BlockPlan, PlacedPart};
 use super::{Hull, check_room};
 use crate::abi;
 use crate::error::Result;
-use crate::scene::{Bounds, Mesh, Part, Shape};
+use crate::scene::{Bounds, Mesh, Part, Shape, cofactors};
 
 #[derive(Default)]
 pub(crate) struct BlockData {
@@ -121,11 +121,7 @@ pub(super) struct MeshPlacer<'a> {
 
 impl<'a> MeshPlacer<'a> {
     pub fn new(part: &'a Part, mesh: &'a Mesh) -> Self {
-        let axes = part.transform.matrix3;
-        let reversed = part.is_reversed();
-        // The cofactors are the inverse transpose up to a scale, and exist for a flattening too.
-        let (x, y, z) = (axes.x_axis, axes.y_axis, axes.z_axis);
-        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let (cofactors, reversed) = (cofactors(part.transform.matrix3), part.is_reversed());
         Self { part, mesh, to_normals: if reversed { -cofactors } else { cofactors }, reversed }
     }
 

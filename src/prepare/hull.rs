@@ -1,8 +1,8 @@
 //! Bounds that stay tight when they are rotated.
 
-use glam::{DAffine3, DMat3, DVec3, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 
-use crate::scene::Bounds;
+use crate::scene::{Bounds, cofactors};
 
 /// A box, and a sphere and a slab about its centre, each of which holds all of some shapes.
 #[derive(Clone, Copy)]
@@ -45,9 +45,7 @@ impl Hull {
         let reach = of_box.min(products.diagonal().map(f64::sqrt) * self.radius);
         // Gershgorin's bound on the largest stretch, which is exact for a rotation with an even scale.
         let stretch = (products.abs() * DVec3::ONE).max_element().sqrt();
-        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = axes;
-        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        let (normal, area) = (cofactors * self.normal).normalize_and_length();
+        let (normal, area) = (cofactors(axes) * self.normal).normalize_and_length();
         let half = self.half * axes.determinant().abs() / area;
         let (radius, squares) = (self.radius * stretch, normal * normal);
         let sines = (squares.yzx() + squares.zxy()).map(f64::sqrt);

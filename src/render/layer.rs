@@ -142,8 +142,8 @@ impl Layer {
     }
 
     /// The same layer with no gaps between its pixels, for libraries that take no strides. If it
-    /// has any, it is copied where it is. That may wait, but a submitted frame's copy may also
-    /// be incomplete, like the frame. On a GPU such a copy is never waited for.
+    /// has any, it is copied where it is. This waits for that, unless the frame was submitted:
+    /// then the copy may still be incomplete, like the frame, and on a GPU this never waits.
     pub fn dense(&self) -> Result<Self> {
         let (pixel_length, bytes) = (self.channels.len(), self.element.bytes());
         if pixel_length == self.pixel_length {

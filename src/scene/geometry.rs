@@ -195,6 +195,7 @@ impl Group {
     /// The union of [`Part::extent`].
     pub fn extent(&self) -> Result<Bounds, String> {
         match &self.parts[..] {
+            // The usual case, which each move of an object asks for. Collecting is much of its cost.
             [only] => only.extent(),
             all => all.iter().map(Part::extent).collect(),
         }

@@ -85,7 +85,7 @@ pub(crate) use tracked::{Revision, Tracked};
 pub use trajectory::Trajectory;
 pub(crate) use trajectory::largest_entry;
 pub use transform::Transform;
-pub(crate) use transform::{is_invertible, orthonormal};
+pub(crate) use transform::{cofactors, is_invertible, orthonormal};
 pub(crate) use vertex_motion::{VertexKey, VertexMotion};
 pub use visibility::Visibility;
 

@@ -89,6 +89,12 @@ pub(crate) fn orthonormal(transform: &DAffine3) -> Option<DAffine3> {
     Some(DAffine3::from_mat3_translation(axes, transform.translation))
 }
 
+/// The inverse transpose times the determinant. It carries normals, and exists for a flattening too.
+#[inline]
+pub(crate) fn cofactors(DMat3 { x_axis: x, y_axis: y, z_axis: z }: DMat3) -> DMat3 {
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+}
+
 /// Whether rays can be taken into the space that a transform leads from.
 #[inline]
 pub(crate) fn is_invertible(transform: &DAffine3) -> bool {

@@ -68,8 +68,8 @@ pub(crate) fn check_size(width: u64, height: u64) -> Result<(), Fault> {
 
 /// Refuses an image for which, at so many bytes a texel, there is no memory.
 pub(crate) fn check_memory(width: u64, height: u64, bytes: u64) -> Result<(), Fault> {
-    let purpose = format!("the image's {width}x{height} texels");
-    limits::check_memory(width * height * bytes, &purpose).map_err(Fault::TooLarge)
+    let purpose = format_args!("the image's {width}x{height} texels");
+    limits::check_memory(width * height * bytes, purpose).map_err(Fault::TooLarge)
 }
 
 /// Black texels, which take up memory only as they are written.

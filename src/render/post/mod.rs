@@ -331,7 +331,8 @@ impl PostStream {
             if order.planes.hits {
                 tracing.find_hits(slot.hits.address(), pixels)?;
             }
-            stream.launch(&self.snapshot, &arguments, pixels)?;
+            // A follower's also adds up samples, which the CPU's threads share even in a small picture.
+            stream.launch_in_shares(&self.snapshot, &arguments, pixels, 128)?;
             if order.planes.film {
                 let bytes = pixels as usize * PLANE_BYTES.film;
                 stream.copy(slot.film.address(), arguments.film.pixels, bytes)?;

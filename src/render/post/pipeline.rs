@@ -161,8 +161,7 @@ impl PostPipeline {
         let untouched = denoiser == Denoiser::Off && stages.is_empty();
         let output = if untouched { snapshot.color } else { self.picture.address() };
         let images = Images { snapshot, output };
-        let targets @ [display, rgb] =
-            [slot.display.unwrap_or(self.display.bytes.address()), slot.rgb];
+        let (display, rgb) = (slot.display.unwrap_or(self.display.bytes.address()), slot.rgb);
         // SAFETY: the caller's promise, and each stage has been prepared.
         unsafe {
             if denoiser != Denoiser::Off {
@@ -180,6 +179,7 @@ impl PostPipeline {
             }
             if order.is_displayed() {
                 let show = || {
+                    let targets = [display, rgb];
                     self.display.enqueue(stream, order, &images, corner, targets, reported_stops)
                 };
                 slot.marks.stage(stream, "tone map", show)?;
