@@ -5,8 +5,8 @@ namespace weft {
 
 /// Whether the launch has any paths left for a block that begins now.
 INLINE bool finds_work(const Launch& launch) {
-    u32 taken = *static_cast<volatile u32*>(&launch.control->next_path);
-    return __syncthreads_and(taken < launch_size(launch));
+    u32 taken = peek(&launch.control->next_path);
+    return in_all_lanes(__syncthreads_and(taken < launch_size(launch)));
 }
 
 }  // namespace weft

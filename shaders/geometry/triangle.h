@@ -38,7 +38,8 @@ INLINE TriangleHit intersect_triangle(Vec3 a, Vec3 b, Vec3 c, Vec3 direction,
                                       const RayProjection& project, float back_face_delay) {
     Vec2 pa = project(a), pb = project(b), pc = project(c);
     float u = edge_function(pb, pc), v = edge_function(pc, pa), w = edge_function(pa, pb);
-    if (min(u, min(v, w)) < 0 && max(u, max(v, w)) > 0) return {-1, {0, 0}};
+    // With `&&` a GPU would take two branches.
+    if ((min(u, min(v, w)) < 0) & (max(u, max(v, w)) > 0)) return {-1, {0, 0}};
     float scale = 1 / (u + v + w);
     // The distance to the plane. One interpolated from the corners would be as uncertain as the
     // triangle is large, even on a floor that lies exactly along the axes.

@@ -14,11 +14,22 @@ INLINE u32 paths_to_shade(u32 live) {
     return min(blockDim.x - blockDim.x / 16, divide_up(3 * live, 4));
 }
 
+/// A thread's own variable, which the compiler can then no longer hold in registers.
+template <class T>
+INLINE T& in_local_memory(T& variable) {
+    T* address = &variable;
+    asm("" : "+l"(address));
+    __builtin_assume(__isLocal(address));
+    return *address;
+}
+
 INLINE void trace_with_block(const Launch& launch) {
     const PathPool pool = PathPool::of_block(launch.scene);
     PoolCounters& counters = pool.counters;
     Pending stack[BVH_STACK_SIZE];
-    PausedRay paused = {};
+    PausedRay storage = {};
+    // Shading needs all the registers. Left to spill this, the compiler does so while tracing too.
+    PausedRay& paused = in_local_memory(storage);
     // The slots in use, and how many entries each queue has given or been given.
     u32 live = pool.slots, paths_popped = 0, rays_pushed = 0;
     while (true) {
@@ -31,7 +42,7 @@ INLINE void trace_with_block(const Launch& launch) {
         bool ended = Ballot(slot != 0).count() > 0 && shade_with_warp(launch, pool, slot);
 
         live -= __syncthreads_count(ended);
-        if (live == 0) return;
+        if (in_all_lanes(live == 0)) return;
         rays_pushed = counters.rays_pushed;
         trace_with_warp(launch.scene, pool, paths_popped + paths_to_shade(live), paused, stack);
     }

@@ -70,8 +70,9 @@ struct PathPool {
     INLINE PooledPath read(const SceneView& scene, Errand errand) const {
         PooledPath all = {};
         auto reader = cursor<Access::Read>(errand, 0);
-        reader(all.path.ray, all.shadow.ray);
+        reader(all.path.ray);
         reader.hit(all.hit, false);
+        reader(all.shadow.ray);
         reader.hit(all.shadow_hit, true);
         reader.flags(all.path, all.shadow);
         reader.rest(scene, all.path, all.passage, all.shadow);
@@ -80,7 +81,8 @@ struct PathPool {
 
     /// Leaves the hits as they are.
     INLINE void write(const SceneView& scene, Errand errand, PooledPath& all) const {
-        cursor<Access::Write>(errand, 0)(all.path.ray, all.shadow.ray);
+        cursor<Access::Write>(errand, 0)(all.path.ray);
+        cursor<Access::Write>(errand, layout.shadow_ray)(all.shadow.ray);
         auto writer = cursor<Access::Write>(errand, layout.flags);
         writer.flags(all.path, all.shadow);
         writer.rest(scene, all.path, all.passage, all.shadow);
@@ -95,16 +97,14 @@ struct PathPool {
     /// The shadow ray, if the errand is for that, or else the path's.
     INLINE Ray ray(Errand errand) const {
         Ray ray = {};
-        cursor<Access::Read>(errand, errand & ERRAND_SHADOW_RAY ? layout.shadow_ray : 0)(ray);
+        cursor<Access::Read>(errand, ray_word(errand))(ray);
         return ray;
     }
 
     /// Writes that ray's hit, or reads what there is of it over `hit`.
     template <Access access>
     INLINE Hit hit(Errand errand, Hit hit = {}) const {
-        bool of_shadow_ray = errand & ERRAND_SHADOW_RAY;
-        cursor<access>(errand, of_shadow_ray ? layout.shadow_hit : layout.hit)
-            .hit(hit, of_shadow_ray);
+        cursor<access>(errand, ray_word(errand) + layout.hit).hit(hit, errand & ERRAND_SHADOW_RAY);
         return hit;
     }
 
@@ -114,6 +114,10 @@ struct PathPool {
     }
 
 private:
+    /// Where the errand's ray begins in its row.
+    INLINE u32 ray_word(Errand errand) const {
+        return errand & ERRAND_SHADOW_RAY ? layout.shadow_ray : 0;
+    }
     INLINE u32* row(Errand errand) const { return rows + (errand & ERRAND_SLOT) * stride; }
 
     template <Access access>

@@ -21,8 +21,8 @@ constexpr u32 PLAIN_FEATURES = FEATURE_INSTANCES | FEATURE_QUADRICS | FEATURE_FE
 
 enum class Access { Count, Read, Write };
 
-/// Goes along a row, and reads, writes or only counts its words. In order they are the path's ray,
-/// the shadow ray, their two hits, the flags and the rest.
+/// Goes along a row, and reads, writes or only counts its words. In order they are the path's ray
+/// and its hit, the shadow ray and its hit, the flags and the rest.
 template <Access access>
 struct RowCursor {
     u32* row;
@@ -97,18 +97,19 @@ private:
 
 /// Where a row's parts begin.
 struct RowLayout {
-    u32 shadow_ray, hit, shadow_hit, flags, end;
+    /// Each hit lies this far behind the start of its ray.
+    u32 hit;
+    u32 shadow_ray, flags, end;
 
     static INLINE RowLayout of(const SceneView& scene) {
         PooledPath any = {};
         RowCursor<Access::Count> cursor = {};
         RowLayout layout;
         cursor(any.path.ray);
-        layout.shadow_ray = cursor.count;
-        cursor(any.shadow.ray);
         layout.hit = cursor.count;
         cursor.hit(any.hit, false);
-        layout.shadow_hit = cursor.count;
+        layout.shadow_ray = cursor.count;
+        cursor(any.shadow.ray);
         cursor.hit(any.shadow_hit, true);
         layout.flags = cursor.count;
         cursor.flags(any.path, any.shadow);

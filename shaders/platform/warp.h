@@ -20,6 +20,10 @@ struct Ballot {
     INLINE u32 rank() const { return count_ones(lanes & lanes_below()); }
 };
 
+/// Also worth asking of a condition that all lanes share. Unless the compiler sees that they stay
+/// together at each branch, it checks that before every later vote.
+INLINE bool in_all_lanes(bool condition) { return __all_sync(ALL_LANES, condition); }
+
 /// Adds to a counter once for the whole warp, and returns what it held.
 INLINE u32 add_for_warp(u32* counter, u32 amount) {
     u32 before = 0;
@@ -35,10 +39,8 @@ INLINE u32 count_up(u32* counter) {
     return atomicAdd(counter + (lanes_below() >> 31), 1);
 }
 
-/// Whether a counter in shared memory, to which other warps are adding, has come this far.
-INLINE bool has_reached(u32* counter, u32 count) {
-    return Ballot(*static_cast<volatile u32*>(counter) >= count).lanes != 0;
-}
+/// What a counter holds by now, while other warps are adding to it. Any lanes may call it.
+INLINE u32 peek(const u32* counter) { return *static_cast<const volatile u32*>(counter); }
 
 /// The sum of the values of the lanes before this one.
 INLINE u32 sum_below(u32 value) {

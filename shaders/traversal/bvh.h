@@ -19,7 +19,7 @@ struct alignas(8) Pending {
 constexpr Pending ROOT_NODE = {0, 1 << 24};
 
 /// How far a ray has come in the tree. With its stack, the ray and its hit, that is all that must
-/// be kept while a traversal pauses.
+/// be kept while a traversal pauses. With all zeros it is at its end, where steps do nothing.
 struct Bookmark {
     Pending children;
     /// The primitives of the last node: its first, all of its bits, and those still to test.
@@ -27,6 +27,9 @@ struct Bookmark {
     u32 depth;
     /// The instance being traversed, and the stack's depth when it was entered, or else `NONE`.
     u32 instance, instance_depth;
+
+    INLINE bool has_children() const { return children.bits >> 24 != 0; }
+    INLINE bool is_at_end() const { return (untested | children.bits >> 24 | depth) == 0; }
 };
 
 constexpr Bookmark AT_ROOT = {ROOT_NODE, 0, 0, 0, 0, 0, NONE};
@@ -41,14 +44,17 @@ INLINE bool meets_hull(const BvhPrimitive& leaf, const Ray& ray) {
     float enter = max(min(below, above), 0.0f), leave = min(max(below, above), ray.t_max);
     Vec3 gap = offset - ray.direction * min(max(dot(offset, ray.direction), enter), leave);
     float radius = leaf.c.x + 16 * ROUNDING * max_component(abs(offset));
-    return enter <= leave && length_squared(gap) <= square(radius);
+    // Unlike `&&`, this takes no branch.
+    return (enter <= leave) & (length_squared(gap) <= square(radius));
 }
 
-/// A ray's way through the tree, one node or primitive at a time.
+/// A ray's way through the tree, one node or primitive at a time. With `any_hit`, which must be the
+/// same for all its steps, the first hit ends it.
 struct Traversal : Bookmark {
     /// In the current block's space; `t_max` shrinks to the nearest hit.
     Ray ray;
-    BoxRay boxes;
+    /// The `finite_inverse` of its direction.
+    Vec3 inverse;
     ChildOrder order;
     RayProjection projection;
     const BvhNode* nodes;
@@ -56,38 +62,55 @@ struct Traversal : Bookmark {
     /// In a deforming block, the primitives at the end of the ray's slice; otherwise null.
     const BvhPrimitive* later;
     KeySpan span;
-    Hit hit;
-    /// Whether the first hit ends it.
-    bool any_hit;
-    /// Until it is, no node or primitive may be tested. A `bool` would be packed and unpacked.
-    u32 is_aimed;
+    /// Whether it must `aim` before its next node. A `bool` would be packed and unpacked.
+    u32 needs_aim;
 
-    INLINE Hit result() const { return {ray.t_max, hit.primitive, hit.instance, hit.at}; }
+    /// Goes on from the bookmark, with a ray that ends at the nearest hit so far.
+    INLINE void take_up(const SceneView& scene, const Ray& world, bool any_hit) {
+        ray.t_max = world.t_max;
+        ray.seed = world.seed;
+        ray.time = world.time;
+        needs_aim = true;
+        // Without instances this is the only time, and the steps need not ask.
+        if (!uses(scene, FEATURE_INSTANCES)) aim(scene, world, any_hit);
+    }
 
-    /// Goes on from the bookmark. `so_far` is the nearest hit yet, or a miss at the ray's end.
-    INLINE void take_up(const Ray& world, const Hit& so_far, bool any) {
-        ray = world;
-        ray.t_max = so_far.distance;
-        hit = so_far;
-        any_hit = any;
-        is_aimed = false;
+    /// Visits the next node, unless primitives are waiting. `world()` gives the ray as it began.
+    template <class World>
+    INLINE void step(const SceneView& scene, World world, bool any_hit, Pending* stack) {
+        bool pops = untested == 0 && !has_children() && depth != 0;
+        if (uses(scene, FEATURE_INSTANCES) && pops && depth == instance_depth) {
+            instance_depth = NONE;
+            needs_aim = true;
+        }
+        if (pops) children = stack[--depth];
+        if (uses(scene, FEATURE_INSTANCES)) {
+            // Aiming hides the wait for the stack.
+            if (needs_aim) aim(scene, world(), any_hit);
+            if (pops && !has_children()) {
+                first_primitive = children.first;
+                untested = children.bits & 255;
+                contents = children.bits >> 8;
+            }
+        }
+        if (untested == 0 && has_children()) visit_node(stack);
     }
 
     /// Takes the ray into the current block's space. It is a step of its own, so that a warp's rays
     /// that begin, enter an instance or leave one all take it together.
-    INLINE void aim(const SceneView& scene, const Ray& world) {
+    INLINE void aim(const SceneView& scene, const Ray& world, bool any_hit) {
         ray.origin = world.origin;
         ray.direction = world.direction;
         nodes = static_cast<const BvhNode*>(scene.root.nodes);
         primitives = static_cast<const BvhPrimitive*>(scene.root.primitives);
         later = nullptr;
         if (uses(scene, FEATURE_INSTANCES) && instance_depth != NONE) move_into_instance(scene);
-        boxes = BoxRay::of(ray.origin, ray.direction);
+        inverse = finite_inverse(ray.direction);
         projection = RayProjection::along(ray.direction);
         // What blocks a shadow ray is seldom the surface that it leaves, so it starts at the far
         // end.
-        order = ChildOrder::along(boxes.inverse, any_hit);
-        is_aimed = true;
+        order = ChildOrder::along(inverse, any_hit);
+        needs_aim = false;
     }
 
     INLINE void move_into_instance(const SceneView& scene) {
@@ -106,15 +129,13 @@ struct Traversal : Bookmark {
         span = slices.span;
     }
 
-    INLINE bool has_children() const { return children.bits >> 24 != 0; }
-
     INLINE void visit_node(Pending* stack) {
         u32 bit = order.first_of(children.bits);
         u32 index = children.first + count_ones(children.bits & ((bit >> 24) - 1));
         children.bits ^= bit;
         if (has_children()) stack[depth++] = children;
         const BvhNode& node = load(nodes + index);
-        u32 met = intersect_children(node, boxes, ray.t_max);
+        u32 met = intersect_children(node, {ray.origin, inverse}, ray.t_max);
         children = {node.first_child, (met & 0xFF000000u) | node.contents >> 24};
         first_primitive = node.first_primitive;
         contents = node.contents;
@@ -132,12 +153,15 @@ struct Traversal : Bookmark {
         if (untested != 0) stack[depth++] = {first_primitive, untested | (contents & 255) << 8};
         untested = 0;
         instance = index;
-        is_aimed = false;
+        needs_aim = true;
         children = ROOT_NODE;
         instance_depth = depth;
     }
 
-    INLINE void test_primitive(const SceneView& scene, Pending* stack) {
+    /// Tests one that is waiting, and passes any hit to `record`. It is the nearest so far.
+    template <class Record>
+    INLINE void test_primitive(const SceneView& scene, Record record, bool any_hit,
+                               Pending* stack) {
         u32 index = first_primitive + take_primitive();
         BvhPrimitive leaf = load(primitives + index);
         if (uses(scene, FEATURE_MOTION) && later != nullptr)
@@ -164,25 +188,9 @@ struct Traversal : Bookmark {
             found = {crossing.distance, leaf.index, instance, crossing.at};
             if (may_pass(scene, leaf.flags, ray) && !triangle_stops(scene, ray, found)) return;
         }
-        hit = found;
+        record(found);
         ray.t_max = found.distance;
         if (any_hit) untested = children.bits = depth = 0;
-    }
-
-    /// Takes the next work off the stack, if the current is used up. False when there is none.
-    INLINE bool resume(const SceneView& scene, const Pending* stack) {
-        bool pops = untested == 0 && !has_children() && depth != 0;
-        if (uses(scene, FEATURE_INSTANCES) && pops && depth == instance_depth) {
-            instance_depth = NONE;
-            is_aimed = false;
-        }
-        if (pops) children = stack[--depth];
-        if (uses(scene, FEATURE_INSTANCES) && pops && !has_children()) {
-            first_primitive = children.first;
-            untested = children.bits & 255;
-            contents = children.bits >> 8;
-        }
-        return pops || untested != 0 || has_children();
     }
 };
 
@@ -190,13 +198,15 @@ struct Traversal : Bookmark {
 INLINE Hit trace_ray(const SceneView& scene, const Ray& ray, bool any_hit) {
     Pending stack[BVH_STACK_SIZE];
     Traversal walk = {AT_ROOT};
-    walk.take_up(ray, {ray.t_max, NONE, 0, {0, 0}}, any_hit);
+    Hit hit = {ray.t_max, NONE, 0, {0, 0}};
+    auto world = [&] { return ray; };
+    auto record = [&](const Hit& nearer) { hit = nearer; };
+    walk.take_up(scene, ray, any_hit);
     do {
-        if (!walk.is_aimed) walk.aim(scene, ray);
-        if (walk.untested == 0) walk.visit_node(stack);
-        if (walk.untested != 0) walk.test_primitive(scene, stack);
-    } while (walk.resume(scene, stack));
-    return walk.result();
+        walk.step(scene, world, any_hit, stack);
+        while (walk.untested != 0) walk.test_primitive(scene, record, any_hit, stack);
+    } while (!walk.is_at_end());
+    return hit;
 }
 
 }  // namespace weft

@@ -8,14 +8,14 @@ namespace weft {
 /// A ray as the box test wants it.
 struct BoxRay {
     Vec3 origin, inverse;
-
-    static INLINE BoxRay of(Vec3 origin, Vec3 direction) {
-        // A zero component becomes one too small to matter, so that no infinity arises.
-        float least = max_component(abs(direction)) * 1e-12f;
-        auto invert = [&](float d) { return 1 / (d + copysignf(least, d)); };
-        return {origin, {invert(direction.x), invert(direction.y), invert(direction.z)}};
-    }
 };
+
+/// A zero component becomes one too small to matter, so that no infinity arises.
+INLINE Vec3 finite_inverse(Vec3 direction) {
+    float least = max_component(abs(direction)) * 1e-12f;
+    auto invert = [&](float d) { return 1 / (d + copysignf(least, d)); };
+    return {invert(direction.x), invert(direction.y), invert(direction.z)};
+}
 
 /// On one axis, the ray enters plane q at `q × step + enter` and leaves it at `q × step + leave`.
 struct Slab {
