@@ -105,11 +105,11 @@ class Roster:
 
     def of(self, items: Iterable[Item[Any]]) -> Self:
         """That of these items, which must be in the scene: this one, if it still serves."""
-        named, catalog = list(items), self._catalog
+        named, catalog = items if type(items) is list else list(items), self._catalog
         if self._memberships == catalog.memberships and named == self.items:
             return self
         roster = type(self)(catalog)
-        roster.items = named
+        roster.items = named.copy()
         roster.handles = _weft.Handles([catalog.handle_of(item) for item in named])
         roster.shared = [index for index, item in enumerate(named) if len(item._places) > 1]
         return roster

@@ -42,9 +42,10 @@ impl Origin {
 /// The middle of the object whose far side is nearest to the camera, and the view's width there.
 fn nearest_view(camera: &Camera, boxes: impl Iterator<Item = Bounds>) -> Option<(DVec3, f64)> {
     let eye = camera.transform.translation;
-    let far_side = |Bounds { min, max }: Bounds| (eye - min).abs().max((eye - max).abs()).length();
-    let candidates = boxes.map(|bounds| (bounds, far_side(bounds)));
-    let (nearest, distance) = candidates.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let far_side = |Bounds { min, max }: Bounds| (eye - min).abs().max((eye - max).abs());
+    let candidates = boxes.map(|bounds| (bounds, far_side(bounds).length_squared()));
+    let (nearest, _) = candidates.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let distance = far_side(nearest).length();
     let width = match camera.projection {
         Projection::Perspective { fov } => 2.0 * (fov / 2.0).tan() * distance,
         Projection::Orthographic { size } => size,

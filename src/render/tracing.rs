@@ -33,6 +33,8 @@ pub(super) struct Tracing {
     pub launch: abi::Launch,
     /// This, the classes and the motion are shared with followers.
     scene: Arc<DeviceScene>,
+    /// Whether the stream has been given a kernel that reads it. Followers have streams of their own.
+    has_read_scene: bool,
     /// The scene's, after any turn of its environment.
     scene_view: abi::SceneView,
     classes: Arc<Classes>,
@@ -97,6 +99,7 @@ impl Tracing {
             launch,
             scene_view: scene.view,
             scene,
+            has_read_scene: false,
             classes,
             camera_keys: None,
             motion: None,
@@ -145,10 +148,19 @@ impl Tracing {
 
     fn swap_in(&mut self, scene: DeviceScene, settings: &Settings) -> Result<()> {
         self.abandon_queue();
-        self.stream.finish()?;
+        if self.has_read_scene {
+            self.stream.finish()?;
+            self.has_read_scene = false;
+        }
         self.launch.scene = scene.view_with(settings);
         (self.scene_view, self.scene) = (scene.view, scene.into());
         Ok(())
+    }
+
+    /// Must come before each kernel that reads the scene.
+    fn read_scene(&mut self) -> Result<()> {
+        self.has_read_scene = true;
+        self.scene.finish_uploads(&self.device.processor)
     }
 
     /// Like `replace_scene`, on another backend of the same processor, so nothing is kept.
@@ -203,7 +215,7 @@ impl Tracing {
     /// `hits` must have room for so many `abi::PixelHit`s, and be left alone until the stream is there.
     pub unsafe fn find_hits(&mut self, hits: abi::Address, pixels: u32) -> Result<()> {
         let launch = abi::HitLaunch { launch: self.launch, hits, ..self.hit_launch };
-        self.scene.finish_uploads(&self.device.processor)?;
+        self.read_scene()?;
         let tracer = self.tracers.for_launch(&launch.launch.scene)?;
         // SAFETY: the caller's promise. This owns all else, and waits for the stream to free it.
         unsafe { tracer.find_hits(&self.stream, &launch, pixels) }

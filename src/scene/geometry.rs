@@ -243,7 +243,6 @@ impl Default for Bounds {
 
 impl Bounds {
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-    pub const EVERYWHERE: Self = Self { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
 
     pub fn point(point: DVec3) -> Self {
         Self { min: point, max: point }
@@ -254,7 +253,7 @@ impl Bounds {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.min.cmpgt(self.max).any()
+        (self.max - self.min).min_element() < 0.0
     }
 
     /// Whether floats can hold the products of its coordinates.

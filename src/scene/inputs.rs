@@ -4,28 +4,29 @@ use super::{
     Color, Disney, Hair, Material, Opacity, Pbr, Pigment, Relief, Scalar, Surface, Texture,
 };
 
-pub(crate) struct Inputs<'a> {
-    pub colors: Vec<&'a Color>,
-    pub scalars: Vec<&'a Scalar>,
-    /// Those of the colours and scalars, and the maps that stand alone.
-    pub textures: Vec<&'a Texture>,
+/// Calls a function with each item that it is extended with.
+struct Each<F>(F);
+
+impl<T, F: FnMut(T)> Extend<T> for Each<F> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        items.into_iter().for_each(&mut self.0);
+    }
 }
 
-/// A material's colours, its numbers and the maps that stand alone, borrowed mutably or not.
-macro_rules! borrow_inputs {
-    ($material:expr $(, $mut:tt)?) => {{
-        let (mut scalars, mut maps) = (Vec::new(), Vec::new());
-        // No surface has more than four, and the emission joins them.
-        let mut colors = Vec::with_capacity(5);
+/// Calls three functions with a material's colours, its numbers and the maps that stand alone, which
+/// are borrowed mutably or not.
+macro_rules! visit_inputs {
+    ($material:expr, $color:expr, $scalar:expr, $map:expr $(, $mut:tt)?) => {{
+        let (mut colors, mut scalars, mut maps) = (Each($color), Each($scalar), Each($map));
         match &$($mut)? $material.surface {
             Surface::Diffuse { reflectance: color }
             | Surface::ShadowCatcher { reflectance: color }
-            | Surface::Unlit { color } => colors.push(color),
+            | Surface::Unlit { color } => colors.extend([color]),
             Surface::Conductor { tint, roughness, .. } => {
                 if let Some(roughness) = roughness {
                     scalars.extend(&$($mut)? roughness.alpha);
                 }
-                colors.push(tint);
+                colors.extend([tint]);
             }
             Surface::Dielectric { reflectance: one, transmittance: other, roughness, .. }
             | Surface::Plastic { diffuse: one, specular: other, roughness, .. } => {
@@ -37,14 +38,14 @@ macro_rules! borrow_inputs {
             Surface::ThinDielectric { reflectance, transmittance, .. } => {
                 colors.extend([reflectance, transmittance]);
             }
-            Surface::Blend { weight, .. } => scalars.push(weight),
+            Surface::Blend { weight, .. } => scalars.extend([weight]),
             Surface::Sides { .. } | Surface::Boundary => {}
             Surface::Hair(hair) => {
                 let Hair { pigment, roughness, azimuthal_roughness, .. } = &$($mut)? **hair;
                 scalars.extend([roughness, azimuthal_roughness]);
                 match pigment {
                     Pigment::Melanin { melanin, redness } => scalars.extend([melanin, redness]),
-                    Pigment::Color(color) | Pigment::Absorption(color) => colors.push(color),
+                    Pigment::Color(color) | Pigment::Absorption(color) => colors.extend([color]),
                 }
             }
             Surface::Disney(disney) => {
@@ -54,7 +55,7 @@ macro_rules! borrow_inputs {
                 } = &$($mut)? **disney;
                 scalars.extend([roughness, anisotropic, metallic, spec_trans, spec_tint]);
                 scalars.extend([sheen, sheen_tint, flatness, clearcoat, clearcoat_gloss]);
-                colors.push(base_color);
+                colors.extend([base_color]);
             }
             Surface::Pbr(pbr) => {
                 let Pbr {
@@ -68,37 +69,56 @@ macro_rules! borrow_inputs {
                 scalars.extend([diffuse_transmission, subsurface]);
                 maps.extend(anisotropy_texture);
                 if let Some((map, _)) = clearcoat_normal {
-                    maps.push(map);
+                    maps.extend([map]);
                 }
                 colors.extend([base_color, specular_color, sheen_color, diffuse_transmission_color]);
             }
         }
-        colors.push(&$($mut)? $material.emission);
+        colors.extend([&$($mut)? $material.emission]);
         if let Opacity::Blend(share) | Opacity::Cutout(share, _) = &$($mut)? $material.opacity {
-            scalars.push(share);
+            scalars.extend([share]);
         }
         match &$($mut)? $material.relief {
-            Some(Relief::Bump(height)) => scalars.push(height),
-            Some(Relief::Normal { texture, .. }) => maps.push(texture),
+            Some(Relief::Bump(height)) => scalars.extend([height]),
+            Some(Relief::Normal { texture, .. }) => maps.extend([texture]),
             None => {}
         }
-        (colors, scalars, maps)
     }};
 }
 
 impl Material {
-    pub(crate) fn inputs(&self) -> Inputs<'_> {
-        let (colors, scalars, maps) = borrow_inputs!(self);
-        let of_colors = colors.iter().filter_map(|color| color.texture.as_ref());
-        let of_scalars = scalars.iter().filter_map(|scalar| Some(&scalar.texture.as_ref()?.0));
-        let textures = of_colors.chain(of_scalars).chain(maps).collect();
-        Inputs { colors, scalars, textures }
+    /// Those of its colours, then those of its numbers, then the maps that stand alone.
+    pub(crate) fn textures<'a>(&'a self) -> Vec<&'a Texture> {
+        let (mut all, mut of_scalars, mut maps) = (Vec::new(), Vec::new(), Vec::new());
+        visit_inputs!(
+            self,
+            |color: &'a Color| all.extend(&color.texture),
+            |scalar: &'a Scalar| of_scalars.extend(scalar.texture.as_ref().map(|it| &it.0)),
+            |map| maps.push(map)
+        );
+        all.extend(of_scalars.into_iter().chain(maps));
+        all
     }
 
-    pub(super) fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
-        let (colors, scalars, maps) = borrow_inputs!(self, mut);
-        let of_colors = colors.into_iter().filter_map(|color| color.texture.as_mut());
-        let of_scalars = scalars.into_iter().filter_map(|it| Some(&mut it.texture.as_mut()?.0));
-        of_colors.chain(of_scalars).chain(maps)
+    pub(super) fn change_textures(&mut self, change: impl Fn(&mut Texture)) {
+        visit_inputs!(
+            self,
+            |color: &mut Color| color.texture.iter_mut().for_each(&change),
+            |scalar: &mut Scalar| scalar.texture.iter_mut().for_each(|it| change(&mut it.0)),
+            &change,
+            mut
+        );
+    }
+
+    /// Whether its colours and numbers are finite, apart from their textures.
+    pub(super) fn has_finite_inputs(&self) -> bool {
+        let (mut of_colors, mut of_scalars) = (true, true);
+        visit_inputs!(
+            self,
+            |color: &Color| of_colors &= color.factor.is_finite(),
+            |scalar: &Scalar| of_scalars &= (scalar.factor + scalar.offset).is_finite(),
+            |_: &Texture| ()
+        );
+        of_colors && of_scalars
     }
 }

@@ -23,6 +23,7 @@ impl Transform {
     pub const IDENTITY: Self = Self(DAffine3::IDENTITY);
 
     /// A matrix that multiplies column vectors, so its last column is the translation.
+    #[inline]
     pub fn from_rows(rows: [[f64; 4]; 4]) -> Result<Self> {
         let matrix = DMat4::from_cols_array_2d(&rows).transpose();
         // Inverting a matrix in single precision leaves rounding errors in its last row.

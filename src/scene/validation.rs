@@ -9,7 +9,6 @@ use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::geometry::NOT_FINITE;
-use super::inputs::Inputs;
 use super::limits::{NARROWEST_SCENE, WIDEST_SCENE, is_within_reach};
 use super::names::label;
 use super::{Bounds, Group, Instance, Material, Part, Scene, Shape, Size, Surface, Trajectory};
@@ -80,7 +79,9 @@ pub(crate) fn check_instances(scene: &Scene, extents: &[Bounds]) -> Result<Vec<B
         let blame = |fault: String| with_object(scene, index, &fault);
         let placed = check_placement(*extent, &instance.transform).map_err(blame)?;
         all = [all, placed].into_iter().collect();
-        check_span(all).map_err(blame)?;
+        if !is_within_limits(all) && !all.is_empty() {
+            return Err(blame(too_wide()));
+        }
         boxes.push(placed);
     }
     Ok(boxes)
@@ -96,23 +97,26 @@ fn stray(what: &str) -> String {
 
 /// Where shapes with this extent come to lie, unless that is past the limits.
 pub(super) fn check_placement(extent: Bounds, transform: &DAffine3) -> Result<Bounds, String> {
-    if !transform.is_finite() {
+    let placed = extent.transformed(transform);
+    // The usual case, which only a finite transform can give.
+    if is_within_limits(placed) && extent.is_near_its_origin() {
+        return Ok(placed);
+    } else if !transform.is_finite() {
         return Err(NOT_FINITE.into());
     }
-    let placed = extent.transformed(transform);
-    check_span(if extent.is_near_its_origin() { placed } else { Bounds::EVERYWHERE })?;
-    Ok(placed)
+    extent.is_empty().then_some(placed).ok_or_else(too_wide)
 }
 
-fn check_span(bounds: Bounds) -> Result<(), String> {
-    let is_small = (bounds.max - bounds.min).max_element() <= WIDEST_SCENE;
-    if bounds.is_empty() || is_small && is_within_reach(bounds.center()) {
-        return Ok(());
-    }
-    Err(format!(
+/// False if they are empty.
+fn is_within_limits(bounds: Bounds) -> bool {
+    (bounds.max - bounds.min).max_element() <= WIDEST_SCENE && is_within_reach(bounds.center())
+}
+
+fn too_wide() -> String {
+    format!(
         "the scene is past the limit of {WIDEST_SCENE:e} units across; check its positions and \
          transforms"
-    ))
+    )
 }
 
 pub(crate) fn check_lights_and_camera(scene: &Scene) -> Result<(), String> {
@@ -177,9 +181,8 @@ pub(crate) fn check_motion(scene: &Scene) -> Result<(), String> {
 impl Material {
     /// Refuses it as the material with this index.
     pub(super) fn check_at(&self, index: usize) -> Result<(), String> {
-        let Inputs { colors, scalars, textures } = self.inputs();
-        let is_finite = colors.iter().all(|color| color.factor.is_finite())
-            && scalars.iter().all(|scalar| (scalar.factor + scalar.offset).is_finite())
+        let textures = self.textures();
+        let is_finite = self.has_finite_inputs()
             && textures.iter().all(|texture| texture.transform.is_finite())
             && !self.absorption.is_nan()
             && !matches!(&self.surface, Surface::Pbr(pbr) if !pbr.subsurface_radius.is_finite())
@@ -239,6 +242,20 @@ mod tests {
             damage(&mut scene);
             let message = validate(&scene).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");
+        }
+    }
+
+    #[test]
+    fn no_extent_hides_a_transform_that_is_not_finite() {
+        let ball = Bounds::of_sphere((DVec3::ONE, 2.0));
+        for extent in [Bounds::EMPTY, Bounds::point(DVec3::ZERO), ball] {
+            assert_eq!(check_placement(extent, &DAffine3::IDENTITY), Ok(extent));
+            for (place, stray) in (0..12).flat_map(|at| [(at, f64::NAN), (at, f64::INFINITY)]) {
+                let mut numbers = DAffine3::IDENTITY.to_cols_array();
+                numbers[place] = stray;
+                let checked = check_placement(extent, &DAffine3::from_cols_array(&numbers));
+                assert_eq!(checked, Err(NOT_FINITE.into()));
+            }
         }
     }
 }

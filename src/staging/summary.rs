@@ -127,7 +127,7 @@ fn count_instanced(scene: &Scene, count: impl Fn(&Part) -> usize) -> u64 {
 
 /// The distinct pictures that materials use.
 fn images(scene: &Scene) -> Vec<&Image> {
-    let textures = scene.materials.iter().flat_map(|material| material.inputs().textures);
+    let textures = scene.materials.iter().flat_map(|material| material.textures());
     let images = textures.flat_map(|texture| texture.sources()).filter_map(|source| source.image());
     let images = images.map(|image| (Arc::as_ptr(image), &**image));
     images.collect::<HashMap<_, _>>().into_values().collect()

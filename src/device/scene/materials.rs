@@ -57,7 +57,9 @@ impl DeviceMaterials {
             };
             textures.push(abi::Texture { texels, ..*texture });
         }
-        let tables = match previous.filter(|old| old.tables.0 == source.tables) {
+        // Words are compared in bulk, and floats one by one.
+        let bits = bytemuck::cast_slice::<f32, u32>;
+        let tables = match previous.filter(|old| bits(&old.tables.0) == bits(&source.tables)) {
             Some(old) => old.tables.clone(),
             None => {
                 let buffer = Buffer::arriving(processor, &source.tables, "the materials")?;

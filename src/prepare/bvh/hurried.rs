@@ -1,6 +1,7 @@
 //! Builds a GPU's BVH over instances from the top down, in a fraction of the time that a good one
 //! takes. A tree over instances that move may serve for one frame only.
 
+use std::num::NonZero;
 use std::ops::Range;
 
 use glam::Vec3A;
@@ -18,15 +19,25 @@ struct Cluster {
     /// Their places in the list that splitting reorders.
     places: Range<usize>,
     aabb: Aabb,
-    centers: Aabb,
-    /// The half area of the largest.
-    largest: f32,
+    /// The `area_of` that box.
+    area: u32,
+}
+
+/// The bits of half of a box's area. They order as the floats do, and compare more quickly.
+fn area_of(aabb: &Aabb) -> u32 {
+    aabb.half_area().to_bits()
 }
 
 /// Each leaf holds one item. Panics if there are none.
 pub(super) fn tree_over(items: &Items) -> Bvh<abi::BvhNode, abi::BvhPrimitive> {
     let count = items.boxes.len();
-    let mut order = Order { items: (0..count as u32).collect(), boxes: &items.boxes };
+    let boxes = &items.boxes;
+    let mut order = Order {
+        items: (0..count as u32).collect(),
+        boxes,
+        centers: boxes.iter().map(Aabb::center).collect(),
+        areas: boxes.iter().map(area_of).collect(),
+    };
     let (mut nodes, mut leaves) = (Vec::with_capacity(count / 4), Vec::with_capacity(count));
     // One for each node, made or still to be made.
     let mut sources = vec![order.cluster(0..count)];
@@ -58,17 +69,15 @@ pub(super) fn tree_over(items: &Items) -> Bvh<abi::BvhNode, abi::BvhPrimitive> {
 struct Order<'a> {
     items: Vec<u32>,
     boxes: &'a [Aabb],
+    centers: Vec<Vec3A>,
+    areas: Vec<u32>,
 }
 
 impl Order<'_> {
     fn cluster(&self, places: Range<usize>) -> Cluster {
-        let (mut aabb, mut centers, mut largest) = (Aabb::empty(), Aabb::empty(), 0.0_f32);
-        for &item in &self.items[places.clone()] {
-            let own = &self.boxes[item as usize];
-            (aabb, largest) = (aabb.union(own), largest.max(own.half_area()));
-            centers.extend(own.center());
-        }
-        Cluster { places, aabb, centers, largest }
+        let boxes = self.items[places.clone()].iter().map(|&item| &self.boxes[item as usize]);
+        let aabb = boxes.fold(Aabb::empty(), |all, own| all.union(own));
+        Cluster { places, aabb, area: area_of(&aabb) }
     }
 
     /// Finds a node's children. It splits clusters that are too many for one node, largest first, and
@@ -82,45 +91,55 @@ impl Order<'_> {
             children.extend(self.split(&cluster));
         }
         while let Some(cluster) = take_largest(children, 2..WIDTH + 2 - children.len()) {
-            children.extend(cluster.places.map(|place| self.cluster(place..place + 1)));
+            children.extend(cluster.places.map(|place| {
+                let item = self.items[place] as usize;
+                Cluster { places: place..place + 1, aabb: self.boxes[item], area: self.areas[item] }
+            }));
         }
     }
 
     /// Sets apart what spans much of the cluster, such as a floor, or else cuts it in the middle.
     fn split(&mut self, cluster: &Cluster) -> [Cluster; 2] {
-        let Cluster { places, aabb, centers, largest } = cluster;
-        let (axis, large) = (centers.largest_axis(), aabb.half_area() / 4.0);
-        let middle = centers.center()[axis];
-        let cut = (*largest > large)
-            .then(|| self.partition(places, |it| it.half_area() > large))
+        let (Self { items, centers, areas, .. }, places) = (&mut *self, &cluster.places);
+        let (members, mut spread, mut largest) = (&mut items[places.clone()], Aabb::empty(), 0);
+        for &item in &*members {
+            spread.extend(centers[item as usize]);
+            largest = largest.max(areas[item as usize]);
+        }
+        let (axis, large) = (spread.largest_axis(), (cluster.aabb.half_area() / 4.0).to_bits());
+        let middle = spread.center()[axis];
+        let first = (largest > large)
+            .then(|| partition(members, |item| areas[item] > large))
             .flatten()
-            .or_else(|| self.partition(places, |it| it.center()[axis] < middle))
-            .unwrap_or(places.start + places.len() / 2);
+            .or_else(|| partition(members, |item| centers[item].as_ref()[axis] < middle))
+            .unwrap_or(places.len() / 2);
+        let cut = places.start + first;
         [places.start..cut, cut..places.end].map(|places| self.cluster(places))
     }
+}
 
-    /// Moves the chosen items to the front. Returns where they end, unless they are none or all.
-    fn partition(
-        &mut self,
-        places: &Range<usize>,
-        chosen: impl Fn(&Aabb) -> bool,
-    ) -> Option<usize> {
-        let mut end = places.start;
-        // Swapping every item is quicker than a branch that cannot be predicted.
-        for place in places.clone() {
-            self.items.swap(place, end);
-            end += usize::from(chosen(&self.boxes[self.items[end] as usize]));
-        }
-        (places.start < end && end < places.end).then_some(end)
+/// Moves the chosen items to the front. Returns how many they are, unless they are none or all.
+fn partition(items: &mut [u32], chosen: impl Fn(usize) -> bool) -> Option<usize> {
+    let mut count = 0;
+    // Swapping every item is quicker than a branch that cannot be predicted.
+    for place in 0..items.len() {
+        let is_chosen = chosen(items[place] as usize);
+        items.swap(place, count);
+        count += usize::from(is_chosen);
     }
+    (0 < count && count < items.len()).then_some(count)
 }
 
 /// Removes the one with the largest box, of those with such a number of items.
 fn take_largest(clusters: &mut Vec<Cluster>, counts: Range<usize>) -> Option<Cluster> {
-    let eligible = clusters.iter().enumerate().filter(|(_, it)| counts.contains(&it.places.len()));
-    // The bits of positive floats are in their order. Counts keep a pile of equal boxes balanced.
-    let size = |cluster: &Cluster| (cluster.aabb.half_area().to_bits(), cluster.places.len());
-    let (index, _) = eligible.max_by_key(|(_, cluster)| size(cluster))?;
+    // One word holds the area, the count and the index, so the largest is found without branches.
+    // The count keeps a pile of equal boxes balanced.
+    let rank = |(index, cluster): (usize, &Cluster)| {
+        let count = cluster.places.len();
+        let size = u64::from(cluster.area) << 32 | (count * WIDTH + index) as u64;
+        if counts.contains(&count) { size } else { 0 }
+    };
+    let index = NonZero::new(clusters.iter().enumerate().map(rank).max()?)?.get() as usize % WIDTH;
     Some(clusters.swap_remove(index))
 }
 
@@ -132,6 +151,10 @@ fn by_octant<'a>(all: &Aabb, children: &'a [Cluster]) -> [Option<&'a Cluster>; W
         let offset = child.aabb.center() - all.center();
         // A slot's bits 2, 1 and 0 say whether it is high in x, y and z.
         let own = offset.cmpgt(Vec3A::ZERO).bitmask().reverse_bits() as usize >> 29;
+        if slots[own].is_none() {
+            slots[own] = Some(child);
+            continue;
+        }
         let [x, y, z] = offset.abs().to_array();
         let misfits = [0.0, z, y, y + z, x, x + z, x + y, x + y + z];
         let misfit = |flips: &usize| match slots[own ^ flips] {

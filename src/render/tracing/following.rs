@@ -65,8 +65,8 @@ impl Tracing {
         let traced = u64::from(pixels * sample_limit);
         let report = abi::Report { traced, passes: 1, exposure, ..Default::default() };
         record.report.write(abi::Report { capped: pixels, ..report });
+        self.read_scene()?;
         let (stream, tracer) = (&self.stream, self.tracers.for_launch(&self.launch.scene)?);
-        self.scene.finish_uploads(&self.device.processor)?;
         stream.record(&record.began)?;
         // SAFETY: the caller's promise. This owns all else, and waits for the stream to free it.
         unsafe {

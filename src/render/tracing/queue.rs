@@ -135,7 +135,7 @@ impl Tracing {
     /// # Safety
     /// As for `Tracer::launch`.
     pub unsafe fn trace(&mut self, launch: &abi::Launch, paths: u32) -> Result<()> {
-        self.scene.finish_uploads(&self.device.processor)?;
+        self.read_scene()?;
         // SAFETY: the caller's promise.
         unsafe { self.tracers.for_launch(&launch.scene)?.launch(&self.stream, launch, paths) }
     }

@@ -19,7 +19,7 @@ impl Stored for Texture {
     fn write(self, scene: &mut Scene, index: usize) {
         let Some(old) = scene.catalog.textures[index].item.replace(self.clone()) else { return };
         for material in scene.materials.iter_mut() {
-            material.textures_mut().for_each(|used| used.follow_change(&old, &self));
+            material.change_textures(|used| used.follow_change(&old, &self));
         }
         if let Some(environment) = &mut scene.environment
             && environment.map.as_ref() == old.image()
@@ -31,7 +31,7 @@ impl Stored for Texture {
 
     fn check_unused(scene: &Scene, index: usize) -> Result<(), String> {
         let texture = Self::read(scene, index);
-        let uses = |it: &Material| it.inputs().textures.iter().any(|used| used.uses(&texture));
+        let uses = |it: &Material| it.textures().iter().any(|used| used.uses(&texture));
         match scene.materials.iter().position(uses) {
             Some(user) => Err(used_by::<Material>(scene, user)),
             None => Ok(()),

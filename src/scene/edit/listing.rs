@@ -51,8 +51,8 @@ fn append<T>(list: &mut Vec<Named<Arc<T>>>, name: Arc<str>, item: &Arc<T>) -> us
 fn list_textures(scene: &mut Scene) {
     let mut known = HashSet::new();
     for material in scene.materials.iter() {
-        let inputs = material.inputs().textures;
-        let mut textures = Vec::from_iter(inputs.into_iter().flat_map(|it| it.sources()));
+        let used = material.textures();
+        let mut textures = Vec::from_iter(used.into_iter().flat_map(|it| it.sources()));
         textures.retain(|it| it.image().is_some_and(|image| known.insert(Arc::as_ptr(image))));
         for (number, texture) in textures.into_iter().enumerate() {
             let name = match number {

@@ -92,12 +92,12 @@ fn a_submitted_step_is_four_kernels_and_waits_for_none_of_them() {
     if !Machine::is_inside("") {
         return;
     }
-    // The waits are for the uploads, and for the renderer's own stream, which is idle.
+    // The wait is for the uploads.
     let allowed = [
         (c"cuLaunchKernel", 4),
         (c"cuEventRecord", 3),
         (c"cuEventQuery", 1),
-        (c"cuStreamSynchronize", 2),
+        (c"cuStreamSynchronize", 1),
         (c"cuCtxSynchronize", 0),
         (c"cuMemAlloc_v2", 0),
         (c"cuMemHostAlloc", 0),
