@@ -45,7 +45,7 @@ INLINE void store_launch(const StoredLaunch& arguments, u32) {
 INLINE void begin_launch(const FilmView& film, u32) {
     Control& control = *film.control;
     const Report& pass = control.report;
-    bool stale = *static_cast<const volatile u32*>(film.newest_generation) != film.generation;
+    bool stale = peek(film.newest_generation) != film.generation;
     u32 left = stale ? 0 : pass.entries - pass.cursor;
     u32 most = max(film.launch_paths / pass.samples, 1u);
     // Equal shares leave no last launch that is too small to fill the device. The host sizes

@@ -70,6 +70,8 @@ struct Hit {
     /// A triangle's barycentric coordinates; for a curve, its segment's parameter and 0.
     Vec2 at;
 
+    static INLINE Hit miss(Real distance = 0) { return {distance, NONE, 0u, {0, 0}}; }
+
     INLINE Bool found() const { return primitive != NONE; }
 };
 

@@ -39,7 +39,7 @@ INLINE void trace_with_block(const Launch& launch) {
         Errand slot = threadIdx.x < count ? pool.to_shade[paths_popped + threadIdx.x] : 0;
         slot = sort_by_material(launch.scene, pool, slot, paths_popped);
         paths_popped += count;
-        bool ended = Ballot(slot != 0).count() > 0 && shade_with_warp(launch, pool, slot);
+        bool ended = !in_all_lanes(slot == 0) && shade_with_warp(launch, pool, slot);
 
         live -= __syncthreads_count(ended);
         if (in_all_lanes(live == 0)) return;

@@ -90,8 +90,8 @@ INLINE bool shade_with_warp(const Launch& launch, const PathPool& pool, Errand s
     Errand ray = ERRAND_PATH_RAY | only_seeks_sky(launch, path) * ERRAND_ANY_HIT;
     Errand of_path = has_ray ? slot | ray : comes_back ? slot : 0;
     // Tracing writes only the hits that it finds.
-    if (has_ray) pool.hit<Access::Write>(slot, {path.ray.t_max, NONE});
-    if (of_shadow != 0) pool.hit<Access::Write>(of_shadow, {shadow.ray.t_max, NONE});
+    if (has_ray) pool.hit<Access::Write>(slot, Hit::miss(path.ray.t_max));
+    if (of_shadow != 0) pool.hit<Access::Write>(of_shadow, Hit::miss(shadow.ray.t_max));
     queue_rays(pool, of_shadow, of_path);
     return present && of_shadow == 0 && of_path == 0;
 }

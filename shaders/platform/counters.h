@@ -5,6 +5,9 @@
 
 namespace weft {
 
+/// What a counter holds by now, while others are changing it.
+INLINE u32 peek(const u32* counter) { return *static_cast<const volatile u32*>(counter); }
+
 #if WEFT_GPU
 
 INLINE u32 lanes_below() {

@@ -39,9 +39,6 @@ INLINE u32 count_up(u32* counter) {
     return atomicAdd(counter + (lanes_below() >> 31), 1);
 }
 
-/// What a counter holds by now, while other warps are adding to it. Any lanes may call it.
-INLINE u32 peek(const u32* counter) { return *static_cast<const volatile u32*>(counter); }
-
 /// The sum of the values of the lanes before this one.
 INLINE u32 sum_below(u32 value) {
     u32 sum = value;

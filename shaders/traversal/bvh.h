@@ -135,7 +135,7 @@ struct Traversal : Bookmark {
         children.bits ^= bit;
         if (has_children()) stack[depth++] = children;
         const BvhNode& node = load(nodes + index);
-        u32 met = intersect_children(node, {ray.origin, inverse}, ray.t_max);
+        u32 met = intersect_children(node, ray.origin, inverse, ray.t_max);
         children = {node.first_child, (met & 0xFF000000u) | node.contents >> 24};
         first_primitive = node.first_primitive;
         contents = node.contents;
@@ -198,7 +198,7 @@ struct Traversal : Bookmark {
 INLINE Hit trace_ray(const SceneView& scene, const Ray& ray, bool any_hit) {
     Pending stack[BVH_STACK_SIZE];
     Traversal walk = {AT_ROOT};
-    Hit hit = {ray.t_max, NONE, 0, {0, 0}};
+    Hit hit = Hit::miss(ray.t_max);
     auto world = [&] { return ray; };
     auto record = [&](const Hit& nearer) { hit = nearer; };
     walk.take_up(scene, ray, any_hit);

@@ -5,11 +5,6 @@
 
 namespace weft {
 
-/// A ray as the box test wants it.
-struct BoxRay {
-    Vec3 origin, inverse;
-};
-
 /// A zero component becomes one too small to matter, so that no infinity arises.
 INLINE Vec3 finite_inverse(Vec3 direction) {
     float least = max_component(abs(direction)) * 1e-12f;
@@ -54,12 +49,12 @@ INLINE float saturated_multiply_add(float a, float b, float c) {
 }
 
 /// Distances are in units of `t_max`, so that a free saturation clips them to the ray.
-INLINE u32 children_met(const BvhNode& node, const BoxRay& ray, float t_max) {
-    Vec3 inverse = ray.inverse * (BELOW_ONE / min(t_max, 1e15f));
+INLINE u32 children_met(const BvhNode& node, Vec3 origin, Vec3 inverse, float t_max) {
+    inverse *= BELOW_ONE / min(t_max, 1e15f);
     Slab slabs[3] = {
-        slab_for(node.origin.x, float_of(node.steps_xy << 16), ray.origin.x, inverse.x),
-        slab_for(node.origin.y, float_of(node.steps_xy & 0xFFFF0000u), ray.origin.y, inverse.y),
-        slab_for(node.origin.z, node.steps_z, ray.origin.z, inverse.z)};
+        slab_for(node.origin.x, float_of(node.steps_xy << 16), origin.x, inverse.x),
+        slab_for(node.origin.y, float_of(node.steps_xy & 0xFFFF0000u), origin.y, inverse.y),
+        slab_for(node.origin.z, node.steps_z, origin.z, inverse.z)};
     bool up[3] = {inverse.x > 0, inverse.y > 0, inverse.z > 0};
     u32 met = 0;
     UNROLL for (i32 child = 7; child >= 0; --child) {
@@ -80,8 +75,8 @@ INLINE u32 children_met(const BvhNode& node, const BoxRay& ray, float t_max) {
 }
 
 /// The bits of `node.contents` whose boxes the ray meets within `t_max`.
-INLINE u32 intersect_children(const BvhNode& node, const BoxRay& ray, float t_max) {
-    return children_met(node, ray, t_max) * EACH_BYTE & node.contents;
+INLINE u32 intersect_children(const BvhNode& node, Vec3 origin, Vec3 inverse, float t_max) {
+    return children_met(node, origin, inverse, t_max) * EACH_BYTE & node.contents;
 }
 
 /// Which of a node's children a ray visits first. The builder places them so that a slot's bits 2,

@@ -15,9 +15,8 @@ constexpr u32 BACK_FACE_HIT_KIND = 0xFF;
 /// The nearest hit in OptiX's structure, or with `any_hit` any.
 INLINE Hit traverse(const SceneView& scene, const Ray& ray, float t_min, bool any_hit) {
     using namespace optix;
-    constexpr Hit MISS = {0, NONE, 0, {0, 0}};
     // An empty scene has no structure, and nor has one of a few quadrics alone.
-    if (scene.traversable == 0) return MISS;
+    if (scene.traversable == 0) return Hit::miss();
     u32 flags = uses(scene, FEATURE_MASKS) ? RAY_FLAG_NONE : RAY_FLAG_DISABLE_ANYHIT;
     if (wants_fronts(scene, ray)) flags = RAY_FLAG_ENFORCE_ANYHIT;
     if (uses(scene, FEATURE_CULLING) && ray.from_camera())
@@ -26,7 +25,7 @@ INLINE Hit traverse(const SceneView& scene, const Ray& ray, float t_min, bool an
     Vec3 o = ray.origin, d = ray.direction;
     optix::traverse(scene.traversable, o.x, o.y, o.z, d.x, d.y, d.z, t_min, ray.t_max,
                     uses(scene, FEATURE_MOTION) ? ray.time : 0, flags, ray.seed);
-    if (!found_anything()) return MISS;
+    if (!found_anything()) return Hit::miss();
     bool quadric = uses(scene, FEATURE_QUADRICS) && !uses(scene, FEATURE_FEW_QUADRICS) &&
                    found_kind() == QUADRIC_HIT_KIND;
     Hit hit = {found_distance(),

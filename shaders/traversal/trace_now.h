@@ -15,11 +15,11 @@ namespace weft {
 /// The nearest hit of each of the chosen rays, or with `any_hit` any. The others miss.
 INLINE Hit trace_now(const SceneView& scene, const Ray& ray, bool any_hit, Bool chosen = true) {
 #if WEFT_GPU
-    return chosen ? trace_ray(scene, ray, any_hit) : Hit{0, NONE, 0, {0, 0}};
+    return chosen ? trace_ray(scene, ray, any_hit) : Hit::miss();
 #else
     RayQuery queries[WIDTH], *batch[WIDTH];
     store_lanes(true, ray, [&](u32 lane) { return &queries[lane].ray; });
-    store_lanes(true, Hit{0, NONE, 0u, {0, 0}}, [&](u32 lane) { return &queries[lane].hit; });
+    store_lanes(true, Hit::miss(), [&](u32 lane) { return &queries[lane].hit; });
     u32 count = 0;
     for (u32 lane = 0; lane < WIDTH; ++lane) {
         if (lane_of(chosen, lane)) batch[count++] = queries + lane;

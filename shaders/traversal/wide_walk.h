@@ -55,7 +55,7 @@ struct alignas(64) WideWalk {
 
     INLINE void start(const SceneView& scene, RayQuery* asked) {
         query = asked;
-        query->hit = {0, NONE, 0, {0, 0}};
+        query->hit = Hit::miss();
         aim(query->ray, scene.root);
         instance = 0;
         store_vector(stack, Words{} + WALK_ENDS);
