@@ -36,7 +36,7 @@ impl Entry {
         };
         let mut flags = [&[architecture], &FLAGS[..]].concat();
         if name.starts_with("optix") {
-            // OptiX links its programs itself, and wants them relocatable.
+            // OptiX also works without it, but then traces `scenes/fog.toml` half as fast.
             flags.push("-rdc=true");
         }
         let files = sources::included_by(shaders, &source)?;
